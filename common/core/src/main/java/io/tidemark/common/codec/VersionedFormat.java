@@ -4,8 +4,9 @@ import io.tidemark.common.error.UnusableStateException;
 
 /**
  * The name and versions of something that outlives a job. Every stored value starts with its
- * version. docs/formats.md lists them all. Code that runs in Flink uses the subclass {@code
- * StoredFormat}; this class is for the window engine, which needs nothing of Flink.
+ * version. {@code tools/e2e/src/test/resources/stored/formats.txt} lists them all. Code that runs
+ * in Flink uses the subclass {@code StoredFormat}; this class is for the window engine, which needs
+ * nothing of Flink.
  */
 public class VersionedFormat {
     private final String name;

@@ -8,6 +8,9 @@ import java.util.regex.Pattern;
 /**
  * What a sink keeps beside its rows, to show which job made them from which sources.
  *
+ * <p>The first digest also covers the output's key, takes a topic by its id, and for bounded input
+ * covers the script's queries. A stamp of another version counts as none.
+ *
  * @param tables a digest of the job, and of the names of the tables that it read
  * @param databases a digest of the databases in which it found them
  * @param keeps whether that job may have kept rows that its sources no longer have

@@ -1,4 +1,7 @@
-/** Makes one table of several tables and servers. */
+/**
+ * Makes one table of several tables and servers, each of which is a <em>shard</em>. The window
+ * engine uses that word for something else.
+ */
 @NullMarked
 package io.tidemark.ingest.shard;
 

@@ -13,7 +13,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
-/** Captures one large table by each method on each database, beside a plain read of it. */
+/**
+ * Captures one large table by each method on each database, beside a plain read of it.
+ *
+ * <p>The job has the Flink settings of the races. After the snapshot, one transaction updates a
+ * tenth of the rows; for the method {@code id} it inserts as many.
+ */
 public final class CaptureBench {
     private final int rows;
     private final List<CaptureMethod> methods;

@@ -17,6 +17,18 @@ import java.util.concurrent.Callable;
 /**
  * Loads a table by its log, and then alters it so that one row in a hundred has another value, of
  * which the log says nothing.
+ *
+ * <p>The job has the defaults of {@code tidemark run}, so it takes a checkpoint every second. A
+ * heal must send exactly as many rows as differ.
+ *
+ * <ul>
+ *   <li>First load: from when the job's tasks run until the last row has come.
+ *   <li>Noticed after: from the end of the {@code ALTER TABLE} until the scan starts.
+ *   <li>Heal: from then until the scan has ended, with its search for deleted rows.
+ *   <li>Rows sent: the metric {@code rowsMended}, which counts ahead of the key index.
+ *   <li>Longest checkpoint: Flink's end-to-end duration, of all checkpoints during that step and
+ *       the first after it. It grows with the table, and varies much.
+ * </ul>
  */
 public final class HealBench {
     private final int rows;

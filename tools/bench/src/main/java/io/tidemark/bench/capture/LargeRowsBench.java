@@ -24,6 +24,10 @@ import java.util.concurrent.atomic.AtomicLong;
 /**
  * Loads tables with rows of 100 KB and of 10 MB, each of which is larger than the heap at its full
  * size.
+ *
+ * <p>That is 1.2 GB, and less in proportion with {@code --rows} below 1,000,000. The job has the
+ * defaults of {@code tidemark run}. A row's text repeats its id, so it compresses well on disk, and
+ * each of its bytes is checked.
  */
 public final class LargeRowsBench {
     private static final long FULL_TABLE_BYTES = 1_200_000_000;

@@ -9,7 +9,13 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 
-/** How long the commands take on a small script, from the start of the process to its end. */
+/**
+ * How long the commands take on a small script, from the start of the process to its end.
+ *
+ * <p>They are {@code check} and {@code run} of the example on a file. The time is Flink's:
+ * unpacking the planner, making the table environment, and planning. {@code run} adds the embedded
+ * cluster.
+ */
 record StartUp(Track track) {
     private static final Path HOME = Path.of(System.getProperty("tidemark.home", ""));
     private static final Path EXAMPLES = HOME.resolve("sql/examples");

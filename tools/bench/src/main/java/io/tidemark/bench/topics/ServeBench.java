@@ -14,6 +14,8 @@ import java.util.stream.Stream;
 
 /**
  * 200 subscribers read one topic, in turn alone and beside one that reads nothing of a long topic.
+ *
+ * <p>Each of the 200 must get every message once. The heap is that of the server's live objects.
  */
 final class ServeBench {
     private static final int SUBSCRIBERS = 200;

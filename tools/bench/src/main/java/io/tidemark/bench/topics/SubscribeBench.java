@@ -33,6 +33,10 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
  * Times {@code subscribe --to} beside a consumer that only counts, each from its start to its end.
+ *
+ * <p>The consumer has the same settings. Unlike it, {@code subscribe} syncs its file, and parses
+ * each message: to check that it is one JSON object, or to find its columns. Each file must hold
+ * every message once.
  */
 final class SubscribeBench {
     private static final String BARE = "bare consumer";

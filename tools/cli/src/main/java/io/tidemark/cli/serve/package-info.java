@@ -1,4 +1,8 @@
-/** {@code tidemark serve}: topics over WebSocket, and the live page. */
+/**
+ * {@code tidemark serve}: topics over WebSocket, and the live page.
+ *
+ * <p>The server is Jetty. The page is plain JavaScript, with uPlot.
+ */
 @NullMarked
 package io.tidemark.cli.serve;
 

@@ -27,7 +27,12 @@ import org.junit.jupiter.api.parallel.Resources;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Every method on both databases, under one workload, in a job that is killed at random. */
+/**
+ * Every method on both databases, under one workload, in a job that is killed at random.
+ *
+ * <p>Under {@code bin/test --long} it is killed twice. {@code -Dcapture.kills} and {@code
+ * -Dcapture.seed} make that a long run.
+ */
 @Order(1)
 class CaptureKillIT {
     private static final long SEED = Long.getLong("capture.seed", 1);

@@ -25,6 +25,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * A mirror's jobs are killed, and their connections cut, while rows and schemas change at random.
+ *
+ * <p>The mirror runs as one job and as two. Columns are added, renamed, widened and dropped, and
+ * tables created and truncated. Then each copy must equal its source by the databases' own queries,
+ * and {@code verify} must agree.
+ *
+ * <p>Under {@code bin/test --long}, each further run meets 8 faults, or {@code -Dcrash.faults}.
+ * {@code -Dcrash.seed} draws them.
  */
 class MirrorCrashIT {
     private static final long SEED = Long.getLong("crash.seed", 1);

@@ -26,7 +26,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** PostgreSQL's own benchmark is mirrored while it runs. Its history has no key. */
+/**
+ * PostgreSQL's own benchmark is mirrored while it runs. Its history has no key.
+ *
+ * <p>At each read, a reader of the copy must find the same sum in accounts, tellers and branches.
+ */
 class PgbenchIT {
     private static final String SUMS =
             "SELECT (SELECT sum(abalance) FROM pgbench_accounts), (SELECT sum(tbalance) FROM"

@@ -18,8 +18,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Seeded queries over tables that change at random, against the same queries in PostgreSQL. {@code
- * -Drandom.queries} says how many, and {@code -Drandom.seed} which come first.
+ * Seeded queries over tables that change at random, against the same queries in PostgreSQL.
+ *
+ * <p>They are joins, windows and values across rows. There are 50, or as many as {@code
+ * -Drandom.queries=1000} says. {@code -Drandom.seed} sets the first seed.
  */
 class RandomQueriesIT {
     private static final int QUERIES_PER_JOB = 25;

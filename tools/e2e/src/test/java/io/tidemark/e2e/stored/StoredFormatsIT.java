@@ -164,8 +164,8 @@ class StoredFormatsIT {
     }
 
     @Test
-    void theManualListsEveryFormatWithItsVersion() throws IOException {
-        String manual = Files.readString(Project.HOME.resolve("docs/formats.md"));
+    void theListOfFormatsHasEachWithItsVersion() throws IOException {
+        String list = Files.readString(SAMPLES.resolve("formats.txt"));
         Pattern declaration =
                 Pattern.compile("new StoredFormat\\(\"([^\"]+)\",(?: \\d,)? (\\d)\\)");
         List<MatchResult> formats = new ArrayList<>();
@@ -182,9 +182,9 @@ class StoredFormatsIT {
                 .hasSizeGreaterThan(40)
                 .allSatisfy(
                         format ->
-                                assertThat(manual)
+                                assertThat(list)
                                         .containsPattern(
-                                                "`%s`[^|\n]*\\| [\\d, ]*%s[\\d, ]*\\|"
+                                                "(?m)^%s \\| [\\d, ]*%s[\\d, ]*\\|"
                                                         .formatted(
                                                                 format.group(1), format.group(2))));
     }

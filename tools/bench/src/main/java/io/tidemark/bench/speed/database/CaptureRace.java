@@ -13,7 +13,12 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** A running job reads one transaction of a tenth of the usual changes from PostgreSQL's log. */
+/**
+ * A running job reads one transaction of a tenth of the usual changes from PostgreSQL's log.
+ *
+ * <p>This is the race {@code cdc}. Our job has its key index, and the peer is Flink CDC's source
+ * alone.
+ */
 public record CaptureRace(Track track, Postgres postgres) {
     private static final String INSERT =
             "INSERT INTO readings SELECT i, i %% 500, timestamp '2025-01-01' + i / 500 * interval"

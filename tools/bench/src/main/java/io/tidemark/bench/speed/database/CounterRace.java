@@ -17,6 +17,11 @@ import java.util.function.Consumer;
 /**
  * What a change costs where results depend on the row before. One meter has a reading every 6
  * minutes.
+ *
+ * <p>Each time runs from a commit until the result equals PostgreSQL's {@code lag}, so ours include
+ * a wait of up to 0.4 s for the next emit. {@code delta} for each hour is corrected beside itself
+ * with a twentieth of the history. {@code diff} for each of 1,500 rows is purged beside Flink's
+ * {@code LAG} over the same source.
  */
 public record CounterRace(Track track, Postgres postgres) {
     private static final int PURGED = 1_000;

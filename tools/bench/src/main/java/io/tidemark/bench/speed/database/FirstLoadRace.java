@@ -26,6 +26,32 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table's first load and a burst of changes, by whole processes with default settings: from the
  * start of the command until the target is right.
+ *
+ * <ul>
+ *   <li>{@code first-load}: {@code bin/tidemark run} gives count and max for each of 50 cities and
+ *       56 hours, as one script and as four jobs, beside {@link StockPipeline}. The burst updates a
+ *       tenth of the rows and deletes a fiftieth, and its time starts when its {@code UPDATE} has
+ *       committed. The target is compared with PostgreSQL's own {@code GROUP BY} five times a
+ *       second.
+ *   <li>{@code large-load}: one script on ten times the rows, beside itself at the usual size.
+ *   <li>{@code idle}: the CPU time of four jobs in one process over 20 s, from 20 s after their
+ *       last change.
+ * </ul>
+ *
+ * <p>Where the time goes, on two cores:
+ *
+ * <ul>
+ *   <li>One script keeps both busy. With uuid keys, PostgreSQL itself takes about 8 CPU seconds to
+ *       read the rows in key order. With rising ids, the JIT compilers take over a quarter of our
+ *       CPU time, the key index a sixth to a fifth, and planning an eighth.
+ *   <li>{@code verify} spends two thirds of its CPU time on planning and the JIT compilers, with
+ *       rising ids.
+ *   <li>The burst pays a random read of a page for each change of a uuid key.
+ *   <li>Four jobs write each row as JSON twice and read it twice, sort it once, and start four
+ *       times. The broker shares their cores.
+ *   <li>With ten times the rows, RocksDB's compactions take a quarter of the CPU, and the state no
+ *       longer fits its cache.
+ * </ul>
  */
 public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
     private static final Duration SETTLING = Duration.ofSeconds(20);

@@ -14,6 +14,10 @@ import java.util.List;
 /**
  * Three tables of a shop, joined into revenue for each hour and category, by whole processes with
  * default settings: from the start of the command until the target is right after a burst.
+ *
+ * <p>At the usual size there are 250,000 orders, 750,000 items and 1,000 products. The burst
+ * refunds 5% of the orders, deletes 2% of the items and moves 1% of the products. The peer is Flink
+ * CDC with Flink's joins and {@code GROUP BY}, in mini-batches.
  */
 public record JoinRace(Track track, Postgres postgres) {
     private static final String FROM =

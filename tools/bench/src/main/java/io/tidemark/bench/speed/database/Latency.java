@@ -22,6 +22,8 @@ import java.util.stream.IntStream;
 /**
  * From a commit in the source to the commit that shows it in the target, through all four jobs. A
  * backlog gives their top rate, and then the source is written at half of that.
+ *
+ * <p>The figure stands beside the sum of the jobs' checkpoint intervals.
  */
 public record Latency(Track track, Broker broker, Postgres postgres) {
     private static final int JOBS = 4;

@@ -11,7 +11,12 @@ import io.tidemark.bench.speed.workload.Workload;
 import java.util.Map;
 import org.apache.flink.util.function.FunctionWithException;
 
-/** A quarter of the usual changes go from memory into a table with their key. */
+/**
+ * A quarter of the usual changes go from memory into a table with their key.
+ *
+ * <p>The peer is the JDBC connector, at least once, with rewritten batches of 50,000. Merge writes
+ * each row twice, to the stage and then to the target, which is the price of exactly once.
+ */
 public record MergeRace(Track track, Postgres postgres) {
     private static final String COPY = "INSERT INTO readings SELECT * FROM changes;";
 

@@ -20,6 +20,17 @@ import java.util.TreeMap;
 /**
  * Copies of a whole database, by whole processes with default settings, from the start of the
  * command until the copy has every row.
+ *
+ * <ul>
+ *   <li>{@code mirror}: four tables of six columns, which are then compared by PostgreSQL's
+ *       checksum. The peers are one process with a source of Flink CDC and a JDBC sink for each
+ *       table, and {@code pg_dump | psql}, which follows no change.
+ *   <li>{@code tables}: 200 tables of 100 rows beside one, and then a change in each table has to
+ *       arrive. Slots and connections are counted five times a second.
+ * </ul>
+ *
+ * <p>On two cores a mirror spends 4 s on its start. Then both are busy, and PostgreSQL writes each
+ * row twice, with its key's index in place.
  */
 public record MirrorRace(Track track, Postgres postgres) {
     private static final int LARGE_TABLES = 4;

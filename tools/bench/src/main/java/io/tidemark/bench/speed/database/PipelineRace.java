@@ -18,6 +18,9 @@ import org.apache.flink.util.function.FunctionWithException;
 /**
  * Two jobs, from a topic of changes through a topic of windows into a table, until that table is
  * right.
+ *
+ * <p>The peer is made of {@code debezium-json}, {@code GROUP BY}, {@code upsert-kafka} and the JDBC
+ * connector.
  */
 public record PipelineRace(Track track, Broker broker, Postgres postgres) {
     static final String COPY = "INSERT INTO results SELECT * FROM windows;";

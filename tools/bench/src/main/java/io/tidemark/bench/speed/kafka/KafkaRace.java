@@ -11,6 +11,9 @@ import io.tidemark.bench.speed.workload.Workload;
 /**
  * The windows from a topic of ours to another, exactly once and matched by key, until a reader has
  * seen the right table.
+ *
+ * <p>Our input is an exact topic. The peer is a {@link TableAggregation} with {@code
+ * exactly_once_v2}, two threads, a cache of 128 MiB and Flink's build of RocksDB.
  */
 public record KafkaRace(Track track, Broker broker) {
     public void run() throws Exception {

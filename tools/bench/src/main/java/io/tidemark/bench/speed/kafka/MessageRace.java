@@ -29,7 +29,11 @@ import org.apache.flink.util.Collector;
 import org.apache.flink.util.function.FunctionWithException;
 import org.apache.flink.util.function.ThrowingConsumer;
 
-/** Debezium messages in memory become rows, in one thread and with no job around it. */
+/**
+ * Debezium messages in memory become rows, in one thread and with no job around it.
+ *
+ * <p>The messages are our own, and the peer is Flink's {@code debezium-json}.
+ */
 public record MessageRace(Track track) {
     /**
      * So many messages are made at a time, outside the timing, since all would not fit the heap.

@@ -17,7 +17,12 @@ import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.apache.flink.core.execution.SavepointFormatType;
 
-/** How long the window job takes to come back from a savepoint, with its key index. */
+/**
+ * How long the window job takes to come back from a savepoint, with its key index.
+ *
+ * <p>A native savepoint of eight times the usual changes is timed until all tasks run, beside a
+ * canonical savepoint of the same state.
+ */
 public record Restore(Track track) {
     /** Of the usual 2,000,000 changes, that makes a savepoint of about 1 GiB. */
     private static final int TIMES_THE_CHANGES = 8;

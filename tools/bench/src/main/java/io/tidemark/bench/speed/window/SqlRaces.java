@@ -14,7 +14,16 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Ordinary SQL over a workload from memory: standard windows, and a join. */
+/**
+ * Ordinary SQL over a workload from memory: standard windows, and a join.
+ *
+ * <ul>
+ *   <li>{@code standard}: {@code TUMBLE} and {@code date_trunc} under {@code GROUP BY}, without the
+ *       key index, against our own {@code CREATE STREAM} with the same trigger.
+ *   <li>{@code join}: the workload joined with two tables of 500 rows, against Flink's joins and
+ *       {@code GROUP BY} in mini-batches.
+ * </ul>
+ */
 public record SqlRaces(Track track) {
     private static final String AGGREGATES = "count(*), avg(voltage), min(voltage), max(voltage)";
     private static final String READINGS =

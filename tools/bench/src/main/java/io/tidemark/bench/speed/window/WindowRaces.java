@@ -21,7 +21,27 @@ import java.util.function.IntFunction;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.jspecify.annotations.Nullable;
 
-/** The window job against stock Flink SQL, and against itself on more of everything. */
+/**
+ * The window job against stock Flink SQL, and against itself on more of everything.
+ *
+ * <ul>
+ *   <li>{@code changes}: a stream with {@code AT_ONCE}, at parallelism 1 and 2. The peers are
+ *       {@code GROUP BY} on the floored time, a legacy window with late firing, and the bare
+ *       shuffle.
+ *   <li>{@code keys}: the same with the key index, against {@code GROUP BY} with {@code
+ *       table.exec.source.cdc-events-duplicate}.
+ *   <li>{@code append}: {@code WINDOW_CLOSE} with {@code IGNORE EXPIRED 1}, on inserts alone,
+ *       against {@code TUMBLE}, and {@code HOP} over 5 minutes, both in two phases.
+ *   <li>{@code skew}: half the inserts from the day before; 90% for one meter; a meter for every
+ *       two changes. Each is against {@code GROUP BY}.
+ *   <li>{@code growth}: ten times the changes, denser, from more meters or for longer, against the
+ *       usual size.
+ * </ul>
+ *
+ * <p>The window job shuffles and stores every row, to find the next maximum after a delete, while
+ * {@code TUMBLE} and {@code HOP} aggregate ahead of their shuffle. Sending our rows through the
+ * shuffle in batches gains nothing measurable.
+ */
 public record WindowRaces(Track track) {
     private static final String GROUP_BY = "stock GROUP BY";
     private static final Target TEN_TIMES = Target.atLeast(10);
