@@ -18,7 +18,8 @@ record DemoPage(Brokers brokers, TopicServer server) implements AutoCloseable {
         InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         Access access = new Access(null, Set.of(), Set.of());
         ServedTopics topics = new ServedTopics(brokers, Set.of(), terminal.secrets());
-        TopicServer server = TopicServer.start(address, access, topics, TopicServer.Limits.DEFAULT);
+        TopicServer server =
+                TopicServer.start(address, access, topics, TopicServer.Limits.DEFAULT, null);
         DemoPage page = new DemoPage(brokers, server);
         terminal.out().println("The live page is at " + page.url());
         return page;

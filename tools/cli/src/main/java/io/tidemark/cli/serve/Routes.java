@@ -1,11 +1,14 @@
 package io.tidemark.cli.serve;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.cli.topics.Frames;
 import io.tidemark.cli.topics.SubscriptionException;
 import io.tidemark.cli.topics.TopicInfo;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.format.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpMethod;
 import org.eclipse.jetty.http.HttpStatus;
@@ -20,10 +24,16 @@ import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
+import org.jspecify.annotations.Nullable;
 
-/** All that is served over plain HTTP: the page's files, and the list of topics. */
+/** All that is served over plain HTTP: the page's files, the topics, and the jobs' status. */
 final class Routes extends Handler.Abstract {
     private static final String TOPICS = "/v1/topics";
+    private static final String STATUS = "/v1/status";
+
+    /** Tells the page at once whether to ask for the status, whose first answer may take long. */
+    private static final String SERVED = "/served.js";
+
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
     private static final Map<String, String> TYPES =
             Map.of(
@@ -38,9 +48,11 @@ final class Routes extends Handler.Abstract {
                     "There is nothing here. Use /, %s or %s.".formatted(TOPICS, Frames.PATH));
 
     private final ServedTopics topics;
+    private final @Nullable Supplier<JsonNode> status;
 
-    Routes(ServedTopics topics) {
+    Routes(ServedTopics topics, @Nullable Supplier<JsonNode> status) {
         this.topics = topics;
+        this.status = status;
     }
 
     private static Map<String, HttpAnswer> files() {
@@ -48,15 +60,30 @@ final class Routes extends Handler.Abstract {
         files.put("/", resource("page/index.html"));
         for (String name :
                 List.of(
-                        "style.css",
-                        "icon.svg",
+                        "address.js",
                         "app.js",
+                        "change-list.js",
+                        "changes.js",
                         "chart.js",
+                        "colours.js",
                         "connection.js",
                         "dom.js",
+                        "flow.js",
+                        "icon.svg",
+                        "job-card.js",
+                        "legend.js",
+                        "lines.js",
+                        "open-topic.js",
+                        "pipeline-view.js",
+                        "pipeline.css",
+                        "poll.js",
                         "rows.js",
+                        "style.css",
                         "table-view.js",
-                        "values.js")) {
+                        "topic.css",
+                        "values.js",
+                        "wording.js",
+                        "zoom.js")) {
             files.put("/" + name, resource("page/" + name));
         }
         files.put("/uplot.js", resource(UPLOT + "uPlot.esm.js"));
@@ -66,17 +93,19 @@ final class Routes extends Handler.Abstract {
 
     private static HttpAnswer resource(String name) {
         try (InputStream in = requireNonNull(Routes.class.getResourceAsStream(name), name)) {
-            return new HttpAnswer(
-                    HttpStatus.OK_200,
-                    requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1))),
-                    in.readAllBytes());
+            return file(name, in.readAllBytes());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
+    private static HttpAnswer file(String name, byte[] content) {
+        String type = requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1)));
+        return new HttpAnswer(HttpStatus.OK_200, type, content);
+    }
+
     static boolean isPublic(String path) {
-        return FILES.containsKey(path);
+        return FILES.containsKey(path) || path.equals(SERVED);
     }
 
     @Override
@@ -90,6 +119,13 @@ final class Routes extends Handler.Abstract {
         HttpAnswer answer =
                 switch (path) {
                     case TOPICS -> listTopics();
+                    case STATUS -> tellStatus();
+                    case SERVED ->
+                            file(
+                                    SERVED,
+                                    "export const HAS_PIPELINE = %s;\n"
+                                            .formatted(status != null)
+                                            .getBytes(UTF_8));
                     case Frames.PATH ->
                             HttpAnswer.text(
                                     HttpStatus.UPGRADE_REQUIRED_426,
@@ -97,6 +133,20 @@ final class Routes extends Handler.Abstract {
                     default -> FILES.getOrDefault(path, NOT_FOUND);
                 };
         return answer.send(response, callback);
+    }
+
+    private HttpAnswer tellStatus() {
+        if (status == null) {
+            return NOT_FOUND;
+        }
+        try {
+            byte[] body = status.get().toString().getBytes(UTF_8);
+            return new HttpAnswer(HttpStatus.OK_200, "application/json", body);
+        } catch (NonRecoverableException e) {
+            return HttpAnswer.text(
+                    HttpStatus.SERVICE_UNAVAILABLE_503,
+                    topics.secrets().hideIn(String.valueOf(e.getMessage())));
+        }
     }
 
     private HttpAnswer listTopics() {

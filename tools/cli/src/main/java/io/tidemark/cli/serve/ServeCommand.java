@@ -126,7 +126,7 @@ public final class ServeCommand implements Callable<Integer> {
                             maxConnections, Duration.ofSeconds(clientTimeoutSeconds));
             try (TopicServer server =
                     TopicServer.start(
-                            new InetSocketAddress(address, port), access, served, limits)) {
+                            new InetSocketAddress(address, port), access, served, limits, null)) {
                 terminal.out().println("ready: " + server.url());
                 terminal.awaitStop();
             }

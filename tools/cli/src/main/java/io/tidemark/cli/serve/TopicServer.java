@@ -1,5 +1,6 @@
 package io.tidemark.cli.serve;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.cli.topics.Frames;
 import io.tidemark.cli.topics.SubscriptionException;
 import io.tidemark.common.error.Causes;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
@@ -18,6 +20,7 @@ import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
 import org.eclipse.jetty.websocket.server.WebSocketUpgradeHandler;
+import org.jspecify.annotations.Nullable;
 
 /** The HTTP and WebSocket server. */
 public final class TopicServer implements AutoCloseable {
@@ -43,7 +46,11 @@ public final class TopicServer implements AutoCloseable {
     private final Limits limits;
 
     private TopicServer(
-            InetSocketAddress address, Access access, ServedTopics topics, Limits limits) {
+            InetSocketAddress address,
+            Access access,
+            ServedTopics topics,
+            Limits limits,
+            @Nullable Supplier<JsonNode> status) {
         this.limits = limits;
         this.connectionPermits = new Semaphore(limits.connections());
         HttpConfiguration http = new HttpConfiguration();
@@ -60,14 +67,23 @@ public final class TopicServer implements AutoCloseable {
         jetty.setErrorHandler(errors);
         WebSocketUpgradeHandler sockets =
                 WebSocketUpgradeHandler.from(jetty, container -> configure(container, topics));
-        sockets.setHandler(new Routes(topics));
+        sockets.setHandler(new Routes(topics, status));
         jetty.setHandler(new AccessHandler(access, sockets));
     }
 
+    /**
+     * Without a {@code status}, the page has no pipeline. Each open page calls it every two
+     * seconds, from any thread, and shows the message of a {@link NonRecoverableException} that it
+     * throws.
+     */
     public static TopicServer start(
-            InetSocketAddress address, Access access, ServedTopics topics, Limits limits)
+            InetSocketAddress address,
+            Access access,
+            ServedTopics topics,
+            Limits limits,
+            @Nullable Supplier<JsonNode> status)
             throws Exception {
-        TopicServer server = new TopicServer(address, access, topics, limits);
+        TopicServer server = new TopicServer(address, access, topics, limits, status);
         try {
             server.jetty.start();
         } catch (IOException e) {

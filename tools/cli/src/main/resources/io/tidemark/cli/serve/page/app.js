@@ -1,112 +1,95 @@
-import { Connection } from './connection.js';
-import { element, showText } from './dom.js';
-import { changeIn, Rows } from './rows.js';
-import { TableView } from './table-view.js';
+import { completeAddress, nameInAddress, PIPELINE } from './address.js';
+import { element, patch, showText } from './dom.js';
+import { OpenTopic } from './open-topic.js';
+import { drawPipeline } from './pipeline-view.js';
+import { Poll } from './poll.js';
+import { HAS_PIPELINE } from './served.js';
+import { momentText } from './wording.js';
 
 const LIST_EVERY_MS = 3_000;
+const STATUS_EVERY_MS = 2_000;
 const DRAW_EVERY_MS = 250;
-const STATES = { connecting: 'Connecting', loading: 'Loading', live: 'Live', reconnecting: 'Reconnecting', error: 'Error', locked: 'Locked' };
+
+/** Figures are old from then on, also while a request for new ones still waits. */
+const STATUS_OLD_MS = 10_000;
+const STATES = { connecting: 'Connecting', loading: 'Loading', live: 'Live', waiting: 'Waiting', reconnecting: 'Reconnecting', error: 'Error', locked: 'Locked' };
 
 const byId = (id) => document.getElementById(id);
+const link = (href, isCurrent, text) => element('a', { key: text, href, ariaCurrent: isCurrent ? 'page' : null }, text);
 
-/** The topic that is shown, with a view for each of its tables. */
-class OpenTopic {
-  views = new Map();
-
-  constructor(name, id) {
-    this.name = name;
-    this.id = id;
-    this.connection = new Connection(name, token(), this);
-  }
-
-  rowsOf(table) {
-    if (!this.views.has(table)) {
-      this.views.set(table, new TableView(table, new Rows()));
-      byId('tables').append(this.views.get(table).root);
-    }
-    return this.views.get(table).rows;
-  }
-
-  describe(tables) {
-    tables.forEach((meta) => this.rowsOf(meta.table).describe(meta));
-  }
-
-  take(message, live) {
-    if (message.meta) return this.describe([message.meta]);
-    const change = changeIn(message);
-    this.rowsOf(change.table).apply(change, live);
-  }
-
-  get isEmpty() {
-    return [...this.views.values()].every(({ rows }) => !rows.count && !rows.changes.length);
-  }
-
-  close() {
-    this.connection.close();
-    this.views.forEach((view) => view.close());
-    byId('tables').replaceChildren();
-  }
-}
-
-/** What the last request for the topics gave. */
-let listing = { state: 'connecting', problem: '', topics: null };
+const listing = new Poll('v1/topics', LIST_EVERY_MS, choose);
+const status = HAS_PIPELINE ? new Poll('v1/status', STATUS_EVERY_MS, choose) : null;
+let showsPipeline = false;
 let open = null;
-let listTimer;
+let lastTopicAddress = '';
+let drawTimer;
 
-function token() {
-  return sessionStorage.getItem('token') ?? '';
-}
-
-async function fetchListing() {
-  const { topics } = listing;
-  try {
-    const answer = await fetch('v1/topics', { headers: token() ? { Authorization: `Bearer ${token()}` } : {} });
-    if (answer.ok) return { state: 'live', problem: '', topics: (await answer.json()).topics };
-    if (answer.status === 401) return { state: 'locked', problem: token() && 'That is not the token.', topics: null };
-    return { state: 'error', problem: await answer.text(), topics };
-  } catch {
-    return { state: 'reconnecting', problem: 'The server does not answer. Trying again …', topics };
-  }
-}
-
-async function list() {
-  listing = await fetchListing();
-  choose();
-  clearTimeout(listTimer);
-  listTimer = setTimeout(list, LIST_EVERY_MS);
-}
-
-/** Opens the topic in the address, or the first; and again if it has been created anew. */
+/** Opens what the address names, or else the pipeline or the first topic; and a topic again if it has been created anew. */
 function choose() {
-  const topics = listing.topics ?? [];
-  const name = listing.topics && (location.hash.slice(1) || open?.name || topics[0]?.topic);
+  const topics = listing.last?.json.topics ?? [];
+  const first = status ? PIPELINE : topics[0]?.topic;
+  if (first && (!nameInAddress() || (nameInAddress() === PIPELINE && !status))) completeAddress(first);
+  showsPipeline = status !== null && nameInAddress() === PIPELINE;
+  const name = (listing.last && nameInAddress() !== PIPELINE && nameInAddress()) || undefined;
   const id = topics.find(({ topic }) => topic === name)?.topicId;
   if (name !== open?.name || (id && id !== open.id)) {
     open?.close();
-    open = name ? new OpenTopic(name, id) : null;
+    open = name ? new OpenTopic(name, id, byId('tables')) : null;
   }
-  const links = topics.map(({ topic }) => element('a', { href: `#${topic}`, ariaCurrent: topic === name ? 'page' : null }, topic));
-  const nav = byId('topics');
-  if (links.length !== nav.children.length || links.some((link, i) => !link.isEqualNode(nav.children[i]))) nav.replaceChildren(...links);
+  if (id) lastTopicAddress = location.hash;
+  const names = topics.map(({ topic }) => topic);
+  patch(byId('topics'), names.map((topic) => link(`#${topic}`, topic === name, topic)));
+  patch(byId('views'), status && (names.length || !showsPipeline) ? [
+    link(`#${PIPELINE}`, showsPipeline, 'Pipeline'),
+    names.length && link(lastTopicAddress || `#${names[0]}`, !showsPipeline, 'Topics')] : []);
+  document.body.classList.toggle('pipeline', showsPipeline);
+  drawPipeline(byId('pipeline'), showsPipeline ? status.last : null, new Set(names));
+  draw();
+}
+
+/** How the shown view fares, and when its data was last known to be current. */
+function condition() {
+  if (!showsPipeline) {
+    const { state, problem } = listing.state === 'live' && open ? open.connection : listing;
+    return { state, problem, at: open && !open.isEmpty && open.connection.currentAt };
+  }
+  const at = status.last?.at;
+  return status.state === 'live' && Date.now() - at > STATUS_OLD_MS
+    ? { state: 'waiting', problem: 'The server is slow to answer.', at }
+    : { state: status.state, problem: status.problem, at };
+}
+
+function emptyText() {
+  if (showsPipeline) return status.last.json.jobs.length ? '' : 'No jobs yet. They show here once they run.';
+  if (!open) return 'No topics yet. Run a script with CREATE TOPIC, and it shows here.';
+  return open.isEmpty ? 'This topic has no rows yet. They show here as they arrive.' : '';
 }
 
 function draw() {
   const startedMs = performance.now();
-  const { state, problem } = listing.state === 'live' && open ? open.connection : listing;
+  const { state, problem, at } = condition();
+  const asOf = problem && at ? momentText(at) : '';
+  const title = showsPipeline ? 'Pipeline' : open?.name ?? '';
   showText(byId('state'), STATES[state]);
   showText(byId('problem'), problem);
-  byId('state').className = state;
-  byId('problem').className = state === 'reconnecting' ? state : 'error';
+  showText(byId('as-of'), asOf && `Not current: the last data is from ${asOf}.`);
+  byId('state').className = byId('notice').className = state;
+  byId('notice').hidden = !problem;
   byId('login').hidden = state !== 'locked';
-  showText(byId('title'), open?.name ?? '');
-  document.title = open ? `${open.name} · Tidemark` : 'Tidemark';
-  showText(byId('empty'), state !== 'live' ? ''
-    : !open ? 'No topics yet. Run a script with CREATE TOPIC, and it shows here.'
-    : open.isEmpty ? 'This topic has no rows yet. They show here as they arrive.' : '');
+  byId('pipeline').classList.toggle('old', asOf !== '');
+  showText(byId('title'), title);
+  document.title = title ? `${title} · Tidemark` : 'Tidemark';
+  showText(byId('empty'), state === 'live' ? emptyText() : '');
   byId('tables').hidden = !open || open.isEmpty;
-  if (open && !open.isEmpty) open.views.forEach((view) => view.refresh(open.views.size > 1));
+  if (open && !open.isEmpty) open.refresh(asOf);
+  clearTimeout(drawTimer);
   // A large table is drawn less often, so that the page still answers.
-  setTimeout(draw, Math.max(DRAW_EVERY_MS, 4 * (performance.now() - startedMs)));
+  drawTimer = setTimeout(draw, Math.max(DRAW_EVERY_MS, 4 * (performance.now() - startedMs)));
+}
+
+function ask() {
+  listing.ask();
+  status?.ask();
 }
 
 byId('login').onsubmit = (event) => {
@@ -114,8 +97,13 @@ byId('login').onsubmit = (event) => {
   // A header cannot hold other characters, and no token has them.
   sessionStorage.setItem('token', byId('token').value.trim().replace(/[^!-~]/g, '?'));
   byId('token').value = '';
-  list();
+  ask();
 };
-addEventListener('hashchange', choose);
-list();
-draw();
+addEventListener('hashchange', () => {
+  const focused = document.activeElement;
+  choose();
+  // A link in the pipeline goes with it, and the keyboard would start again at the top.
+  if (!focused.isConnected) byId('title').focus();
+});
+ask();
+choose();

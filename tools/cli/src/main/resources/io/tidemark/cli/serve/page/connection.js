@@ -1,4 +1,5 @@
 import { parseJson } from './values.js';
+import { sentence } from './wording.js';
 
 const FIRST_RETRY_MS = 500;
 const LAST_RETRY_MS = 5_000;
@@ -18,6 +19,9 @@ export class Connection {
   problem = '';
   position = {};
   retryMs = FIRST_RETRY_MS;
+
+  /** When the server last sent messages, or said that there are none. */
+  currentAt = null;
 
   /** The reader has describe(tables) and take(message, live). */
   constructor(topic, token, reader) {
@@ -51,9 +55,10 @@ export class Connection {
     } else if (frame.type === 'messages') {
       frame.messages.forEach((message) => this.reader.take(message, message.offset >= (this.end[message.partition] ?? 0)));
       Object.assign(this.position, frame.position);
+      this.currentAt = Date.now();
       if (Object.entries(this.end).every(([partition, end]) => this.position[partition] >= end)) this.state = 'live';
     } else if (frame.type === 'error') {
-      const problem = frame.message[0].toUpperCase() + frame.message.slice(1);
+      const problem = sentence(frame.message);
       if (frame.code === 'unavailable') return this.retry(problem);
       this.close();
       Object.assign(this, { state: 'error', problem });

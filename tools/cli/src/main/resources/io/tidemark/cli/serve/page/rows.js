@@ -1,11 +1,8 @@
+import { Changes } from './changes.js';
 import { isNumber, isRow, secondsOf } from './values.js';
 
 /** Beyond this, the rows that came first are let go. */
 const MAX_ROWS = 50_000;
-const MAX_CHANGES = 50;
-
-/** How long a change stays highlighted. */
-const FRESH_MS = 10_000;
 
 /**
  * The change in a message. As in `subscribe`, an object that is no Debezium message is the insert
@@ -21,7 +18,8 @@ export function changeIn({ key, value }) {
   if (!['r', 'c', 'u', 'd'].includes(message.op) || !isRow(message.op === 'd' ? before : message.after)) {
     return { table: '', keyRow: null, before: null, after: isRow(value) ? value : { message: value } };
   }
-  return { table: String(message.source?.table ?? ''), keyRow, before, after: message.op === 'd' ? null : message.after };
+  const after = message.op === 'd' ? null : message.after;
+  return { table: String(message.source?.table ?? ''), keyRow, before, after, madeAt: message.ts_ms };
 }
 
 /** The current rows of one table, and what has lately happened to them. */
@@ -30,11 +28,9 @@ export class Rows {
   kinds = new Map();
   key = [];
 
-  /** By identity: {row, copies, change}. Only a table without a key has several copies of a row. */
+  /** By identity: {identity, row, copies, change}. Only a table without a key has several copies of a row. */
   held = new Map();
-
-  /** Corrections and deletes, newest first: {kind, row, old, at}. */
-  changes = [];
+  changes = new Changes();
   count = 0;
   trimmed = false;
   dirty = true;
@@ -53,13 +49,15 @@ export class Rows {
   }
 
   /** Only a `live` change is highlighted, and not the history that is read at the start. */
-  apply({ keyRow, before, after }, live) {
+  apply({ keyRow, before, after, madeAt }, live) {
     const at = live ? Date.now() : 0;
     this.learn(after ?? before, keyRow);
     const old = keyRow ? this.remove(JSON.stringify(keyRow)) : before && this.remove(JSON.stringify(before));
-    const change = { kind: !after ? 'deleted' : old ? 'corrected' : 'new', row: after ?? old ?? before, old, at };
-    if (after) this.add(JSON.stringify(keyRow ?? after), after, change);
-    if (change.kind !== 'new') this.changes = [change, ...this.changes.slice(0, MAX_CHANGES - 1)];
+    const identity = JSON.stringify(keyRow ?? after ?? before);
+    const kind = !after ? 'deleted' : old ? 'corrected' : 'new';
+    const change = { kind, identity, row: after ?? old ?? before, old, at, madeAt: Number.isFinite(madeAt) && madeAt > 0 ? madeAt : at };
+    if (after) this.add(identity, after, change);
+    if (kind !== 'new') this.changes.add(change);
     this.dirty = true;
   }
 
@@ -84,7 +82,7 @@ export class Rows {
   }
 
   add(identity, row, change) {
-    this.held.set(identity, { row, change, copies: 1 + (this.held.get(identity)?.copies ?? 0) });
+    this.held.set(identity, { identity, row, change, copies: 1 + (this.held.get(identity)?.copies ?? 0) });
     this.count++;
     if (this.held.size > MAX_ROWS) this.trim();
   }
@@ -119,8 +117,4 @@ export class Rows {
   get valueColumns() {
     return [...this.columnsOf('fraction'), ...this.columnsOf('integer')].filter((column) => !this.key.includes(column));
   }
-}
-
-export function isFresh(change) {
-  return Date.now() - change.at < FRESH_MS;
 }

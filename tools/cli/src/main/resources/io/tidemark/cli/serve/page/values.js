@@ -1,6 +1,7 @@
 const TIMESTAMP = /^(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:\d\d)?$/;
 const LONG_NUMBER = /[\d.]{16}/;
 const SHOWN_DIGITS = 7;
+const DOUBLE_DIGITS = 17;
 
 /** A number that a double would not give back as it was written, such as a large BIGINT. */
 class ExactNumber {
@@ -43,4 +44,17 @@ export function shortText(value) {
   return typeof value === 'number' && /\.\d{7}/.test(text)
     ? String(Math.abs(value) < 1 ? Number(value.toPrecision(SHOWN_DIGITS)) : Number(value.toFixed(3)))
     : text;
+}
+
+/** An old and a new value, rounded no further than lets them be told apart. */
+export function distinctTexts(old, value) {
+  const short = [shortText(old), shortText(value)];
+  if (short[0] !== short[1]) return short;
+  if (typeof old === 'number' && typeof value === 'number') {
+    for (let digits = SHOWN_DIGITS; digits < DOUBLE_DIGITS; digits++) {
+      const texts = [old, value].map((number) => String(Number(number.toPrecision(digits))));
+      if (texts[0] !== texts[1]) return texts;
+    }
+  }
+  return [fullText(old), fullText(value)];
 }
