@@ -12,7 +12,6 @@ import io.tidemark.sandbox.KafkaBroker;
 import io.tidemark.sandbox.Ports;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
@@ -45,12 +44,6 @@ class PageIT {
         }
     }
 
-    private static void awaitTexts(String selector, String... expected) {
-        Eventually.holds(
-                Duration.ofSeconds(60),
-                () -> assertThat(browser.texts(selector)).as(selector).containsExactly(expected));
-    }
-
     private static String reading(int window, String city, double voltage) {
         return "{'ts':'%s:00','location':'%s','voltage':%s}"
                 .formatted(
@@ -69,7 +62,7 @@ class PageIT {
             String port = String.valueOf(Ports.free());
             Served server = new Served(broker.address(), "--port", port);
             browser.open(server.url());
-            awaitTexts(
+            browser.awaitTexts(
                     "#empty", "No topics yet. Run a script with CREATE TOPIC, and it shows here.");
             try (Cli job =
                     Cli.start(
@@ -89,7 +82,8 @@ class PageIT {
                                 assertThat(browser.texts("nav a"))
                                         .containsExactly("city_voltage", "voltage_alerts"));
                 browser.click("nav a");
-                awaitTexts("#empty", "This topic has no rows yet. They show here as they arrive.");
+                browser.awaitTexts(
+                        "#empty", "This topic has no rows yet. They show here as they arrive.");
                 browser.screenshot("empty");
                 readings.send(
                         0,
@@ -110,11 +104,11 @@ class PageIT {
                                                                                                                         % 3)))
                                                                 / 10))
                                 .toArray(String[]::new));
-                awaitTexts(".count", "72 rows");
+                browser.awaitTexts(".count", "72 rows");
                 // What is read at the start is history, and is not highlighted.
                 browser.open(server.url());
-                awaitTexts("#state", "Live");
-                awaitTexts(".count", "72 rows");
+                browser.awaitTexts("#state", "Live");
+                browser.awaitTexts(".count", "72 rows");
                 assertThat(browser.texts(".u-label"))
                         .containsExactlyInAnyOrder("window_start", "北京", "天津", "上海");
                 assertThat(browser.texts(".rows tr.new")).isEmpty();
@@ -126,22 +120,28 @@ class PageIT {
                         reading(22, "天津", 221.5),
                         "{'op':'d','before':" + reading(21, "北京", 0) + "}");
 
-                awaitTexts("tr.corrected td:nth-child(2), tr.deleted td:nth-child(2)", "天津", "北京");
+                browser.awaitTexts(
+                        "tr.corrected td:nth-child(2), tr.deleted td:nth-child(2)", "天津", "北京");
                 assertThat(browser.texts("tr.corrected td:nth-child(3)"))
-                        .containsExactly("220.8221.5");
+                        .containsExactly("221.5 220.8");
                 assertThat(browser.texts("tr.corrected del")).containsExactly("220.8");
-                browser.screenshot("wide");
+                browser.screenshot("topic-wide");
                 assertThat(browser.texts(".changes li"))
+                        .map(
+                                text ->
+                                        text.replaceFirst(
+                                                " at [-0-9 ]*\\d\\d:\\d\\d:\\d\\d ", " at TIME "))
                         .containsExactlyInAnyOrder(
-                                "corrected2025-06-01 11:40:00 · 天津 voltage: 220.8 → 221.5",
-                                "deleted2025-06-01 11:30:00 · 北京");
+                                "corrected at TIME 2025-06-01 11:40:00 · 天津 voltage: 220.8 → 221.5",
+                                "deleted at TIME 2025-06-01 11:30:00 · 北京 voltage: 216.3 readings:"
+                                        + " 1");
                 assertThat(browser.texts(".count")).containsExactly("71 rows");
-                browser.resize(390, 1100);
+                browser.becomePhone(1100);
                 Eventually.holds(
                         () ->
                                 assertThat(browser.evaluate("document.documentElement.scrollWidth"))
                                         .isEqualTo(390L));
-                browser.screenshot("narrow");
+                browser.screenshot("topic-narrow");
                 assertThat(browser.complaints()).isEmpty();
                 assertThat(
                                 (List<?>)
@@ -153,25 +153,25 @@ class PageIT {
 
                 browser.resize(1280, 800);
                 browser.click("nav a:last-child");
-                awaitTexts("h1", "voltage_alerts");
-                awaitTexts("#state", "Live");
-                awaitTexts(".changes .corrected", "corrected");
+                browser.awaitTexts("h1", "voltage_alerts");
+                browser.awaitTexts("#state", "Live");
+                browser.awaitTexts(".changes .corrected", "corrected");
                 browser.screenshot("alerts");
                 assertThat(
                                 browser.evaluate(
                                         """
-                                        import('./chart.js').then(chart => chart.joinLines(
+                                        import('./lines.js').then(lines => lines.joinLines(
                                           [[1, 2, 5], [3, 4]].map(times => new Map(times.map(time => [time, 7]))))[1].map(String).join())
                                         """))
                         .as("a line does not cross its missing windows")
                         .isEqualTo("7,7,null,null,7");
                 server.close();
-                awaitTexts("#state", "Reconnecting");
+                browser.awaitTexts("#state", "Reconnecting");
                 browser.screenshot("reconnecting");
                 readings.send(0, reading(30, MARKUP, 230));
                 server = new Served(broker.address(), "--port", port);
-                awaitTexts(".rows tbody tr:first-child td:nth-child(2)", MARKUP);
-                awaitTexts("#state", "Live");
+                browser.awaitTexts(".rows tbody tr:first-child td:nth-child(2)", MARKUP);
+                browser.awaitTexts("#state", "Live");
                 assertThat(browser.texts(".changes .corrected"))
                         .as("nothing came twice")
                         .hasSize(1);
@@ -210,15 +210,15 @@ class PageIT {
                         "--token-file",
                         Files.writeString(folder.resolve("token"), token).toString())) {
             browser.open(server.url() + "#" + topic.name());
-            awaitTexts("#state", "Locked");
+            browser.awaitTexts("#state", "Locked");
             browser.type("#token", "wrong", Keys.ENTER);
-            awaitTexts("#problem", "That is not the token.");
+            browser.awaitTexts("#problem", "That is not the token.");
             browser.type("#token", token, Keys.ENTER);
 
-            awaitTexts(".rows td", "1", "1", "9007199254740993");
+            browser.awaitTexts(".rows td", "1", "1", "9007199254740993");
             assertThat(browser.texts("h3")).contains("No chart");
             browser.open(server.url() + "#absent");
-            awaitTexts("#state", "Error");
+            browser.awaitTexts("#state", "Error");
             assertThat(browser.texts("#problem").get(0))
                     .startsWith("Unknown topic 'absent'.")
                     .contains(topic.name());
