@@ -119,17 +119,6 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
-      <groupId>org.jline</groupId>
-      <artifactId>jline-terminal</artifactId>
-      <version>3.30.6</version>
-      <exclusions>
-        <exclusion>
-          <groupId>org.jline</groupId>
-          <artifactId>jline-native</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-slf4j-impl</artifactId>
       <scope>runtime</scope>
@@ -159,8 +148,6 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <!-- 25 MB that Flink needs only to print tables itself, and for a cluster of several machines. -->
-              <excludeArtifactIds>icu4j,flink-shaded-zookeeper-3</excludeArtifactIds>
               <outputFile>${project.build.directory}/classpath</outputFile>
             </configuration>
           </execution>

@@ -84,15 +84,16 @@ public final class Bench implements Callable<Integer> {
             converter = RaceName.class,
             description =
                     "The races of the speed part: first-load, large-load, idle, changes, keys,"
-                            + " append, skew, standard, join, counter, growth, restore, messages,"
-                            + " kafka, merge, pipeline, latency, cdc, startup. Default: all.")
+                        + " append, skew, standard, join, counter, mirror, tables, growth, restore,"
+                        + " messages, kafka, merge, pipeline, latency, cdc, startup. Default: all.")
     private Set<SpeedBench.Race> races = EnumSet.allOf(SpeedBench.Race.class);
 
     @Option(
             names = "--quick",
             description =
                     "Runs only the speed part, in one round of 200,000 changes, without large-load,"
-                        + " idle, standard, join, counter, growth, and first-load's rising ids.")
+                        + " idle, standard, join, counter, mirror, tables, growth, and first-load's"
+                        + " rising ids.")
     private boolean quick;
 
     @Option(

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * What one table or topic of a script has outside its job. Only {@link #endpoints} needs no server.
@@ -33,6 +34,7 @@ public interface Footprint {
      *
      * @param jobs their names
      * @param endpoints those of all of them
+     * @param usedHere whether another job that runs on this machine uses the same table or topic
      */
-    record Retired(Set<String> jobs, List<Endpoint> endpoints) {}
+    record Retired(Set<String> jobs, List<Endpoint> endpoints, Predicate<Endpoint> usedHere) {}
 }

@@ -1,8 +1,11 @@
 package io.tidemark.cli.console;
 
+import static com.ibm.icu.lang.UCharacter.EastAsianWidth.FULLWIDTH;
+import static com.ibm.icu.lang.UCharacter.EastAsianWidth.WIDE;
 
+import com.ibm.icu.lang.UCharacter;
+import com.ibm.icu.lang.UProperty;
 import java.util.regex.Pattern;
-import org.jline.utils.WCWidth;
 import org.apache.commons.lang3.StringUtils;
 
 /** Users' text as a terminal shows it. */
@@ -18,10 +21,13 @@ public final class TextWidth {
     }
 
     public static int of(String text) {
-        return text.codePoints().map(character -> Math.max(0, WCWidth.wcwidth(character))).sum();
-}
+        return text.codePoints()
+                .map(c -> UCharacter.getIntPropertyValue(c, UProperty.EAST_ASIAN_WIDTH))
+                .map(kind -> kind == WIDE || kind == FULLWIDTH ? 2 : 1)
+                .sum();
+    }
 
-static String cut(String text, int columns) {
+    static String cut(String text, int columns) {
         String start = StringUtils.left(text, columns);
         while (of(start) > columns) {
             start = start.substring(0, start.offsetByCodePoints(start.length(), -1));

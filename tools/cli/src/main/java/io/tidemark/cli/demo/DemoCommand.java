@@ -65,7 +65,7 @@ public final class DemoCommand implements Callable<Integer> {
             terminal.progress("Starting the ingest, watermark, window and merge jobs ...");
             try (LocalJobs jobs = LocalJobs.start(plan(sandbox, folder.path()), terminal);
                     DemoPage page =
-                            live ? DemoPage.start(sandbox.kafkaAddress(), terminal) : null) {
+                            live ? DemoPage.start(sandbox.kafkaAddress(), jobs, terminal) : null) {
                 int status = run(jobs, readings, new DemoResults(database, sandbox.kafkaAddress()));
                 if (page != null) {
                     goOn(jobs, readings, page);

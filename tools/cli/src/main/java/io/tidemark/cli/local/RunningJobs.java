@@ -1,14 +1,13 @@
 package io.tidemark.cli.local;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.tidemark.cli.console.ProcessFolder;
+import io.tidemark.common.connector.Endpoint;
 import io.tidemark.common.runtime.ResourceNames;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Set;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -16,31 +15,37 @@ import java.util.stream.Stream;
  * leaves an empty file in its scratch folder for each table and topic that it uses.
  */
 public final class RunningJobs {
+    private static final String ANY_JOB = "";
+
     private RunningJobs() {}
 
     static void enter(LocalScript script, Path scratch) throws IOException {
-        for (String sign : signsOf(script)) {
-            Files.createFile(scratch.resolve(sign));
+        for (Endpoint endpoint : script.plan().endpoints()) {
+            for (String job : List.of(script.name(), ANY_JOB)) {
+                Files.write(scratch.resolve(signOf(job, endpoint)), new byte[0]);
+            }
         }
     }
 
     /** Whether a job of that name uses any of the script's tables and topics. */
     public static boolean includes(LocalScript script) {
-        Set<String> signs = signsOf(script);
+        return script.plan().endpoints().stream()
+                .anyMatch(endpoint -> hasLeft(signOf(script.name(), endpoint)));
+    }
+
+    public static boolean anyUses(Endpoint endpoint) {
+        return hasLeft(signOf(ANY_JOB, endpoint));
+    }
+
+    private static boolean hasLeft(String sign) {
         return ProcessFolder.own().allInUse().stream()
                 .flatMap(
                         process ->
                                 Stream.ofNullable(process.toFile().listFiles()).flatMap(Stream::of))
-                .anyMatch(
-                        scratch ->
-                                signs.stream().anyMatch(sign -> new File(scratch, sign).exists()));
+                .anyMatch(scratch -> new File(scratch, sign).exists());
     }
 
-    private static Set<String> signsOf(LocalScript script) {
-        return script.plan().endpoints().stream()
-                .map(
-                        endpoint ->
-                                ResourceNames.of(script.name(), endpoint.name(), endpoint.server()))
-                .collect(toSet());
+    private static String signOf(String job, Endpoint endpoint) {
+        return ResourceNames.of(job, endpoint.name(), endpoint.server());
     }
 }

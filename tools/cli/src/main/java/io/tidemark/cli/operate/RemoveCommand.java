@@ -112,7 +112,8 @@ public final class RemoveCommand implements Callable<Integer> {
                         planned.stream().map(LocalScript::name).collect(toSet()),
                         planned.stream()
                                 .flatMap(script -> script.plan().endpoints().stream())
-                                .toList());
+                                .toList(),
+                        RunningJobs::anyUses);
         Map<List<String>, Leftover> all = new LinkedHashMap<>();
         Stream.concat(
                         planned.stream()

@@ -3,6 +3,7 @@ package io.tidemark.cli.serve;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tidemark.cli.console.Terminal;
+import io.tidemark.cli.operate.PlaceOption;
 import io.tidemark.cli.topics.Brokers;
 import io.tidemark.cli.topics.ClientOptions;
 import io.tidemark.cli.topics.Frames;
@@ -31,15 +32,17 @@ import picocli.CommandLine.Option;
 /** {@code tidemark serve}. */
 @Command(
         name = "serve",
-        description =
-                "Serves the topics of CREATE TOPIC over WebSocket, and as a live page, until"
-                        + " Ctrl-C.")
+        description = {
+            "Serves the topics of CREATE TOPIC over WebSocket, and as a live page, until Ctrl-C.",
+            "With --state or --cluster, the page also shows the jobs, and Kafka is optional."
+        })
 public final class ServeCommand implements Callable<Integer> {
     private static final int LAST_PORT = 65_535;
 
     private final Terminal terminal;
 
     @Mixin private final ClientOptions client = new ClientOptions();
+    @Mixin private final PlaceOption where = new PlaceOption();
 
     @Option(names = "--port", paramLabel = "N", description = "Default 8420; 0 picks a free one.")
     private int port = Frames.DEFAULT_PORT;
@@ -112,9 +115,26 @@ public final class ServeCommand implements Callable<Integer> {
         }
         hosts.add(host);
         Access access = new Access(token, hosts, origins);
+        StatusFeed status =
+                where.find()
+                        .map(
+                                place ->
+                                        new StatusFeed(
+                                                () ->
+                                                        place.names().stream()
+                                                                .map(place::report)
+                                                                .toList()))
+                        .orElse(null);
+        if (status != null) {
+            // A wrong folder or address is refused now.
+            var unused = status.get();
+        }
         try (Brokers brokers = new Brokers(client.read(terminal).kafka())) {
             ServedTopics served = new ServedTopics(brokers, topics, terminal.secrets());
-            List<String> found = served.all().stream().map(TopicInfo::name).toList();
+            List<String> found =
+                    status != null && topics.isEmpty()
+                            ? List.of()
+                            : served.all().stream().map(TopicInfo::name).toList();
             for (String name : new TreeSet<>(topics)) {
                 if (!found.contains(name)) {
                     terminal.warn(
@@ -126,7 +146,7 @@ public final class ServeCommand implements Callable<Integer> {
                             maxConnections, Duration.ofSeconds(clientTimeoutSeconds));
             try (TopicServer server =
                     TopicServer.start(
-                            new InetSocketAddress(address, port), access, served, limits, null)) {
+                            new InetSocketAddress(address, port), access, served, limits, status)) {
                 terminal.out().println("ready: " + server.url());
                 terminal.awaitStop();
             }

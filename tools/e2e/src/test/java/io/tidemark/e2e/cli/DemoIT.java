@@ -8,6 +8,7 @@ import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.ManualCommand;
 import io.tidemark.e2e.support.Project;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -44,7 +45,7 @@ public class DemoIT {
                         fi
                         "${as[@]}" tar -xzf tidemark-0.1.0.tar.gz -C 'my tools'
                         chmod -R a-w 'my tools/tidemark-0.1.0' && trap "chmod -R u+w 'my tools'" EXIT
-                        ls 'my tools'/tidemark-0.1.0/{jars/tidemark-all.jar,k8s/Dockerfile,docs/runbook.md}
+                        ls 'my tools'/tidemark-0.1.0/{jars/tidemark-{ingest,watermark,window,merge,all}.jar,k8s/Dockerfile,docs/runbook.md}
                         HOME=$PWD PATH="$PWD/my tools:$PATH" "${as[@]}" 'my tools/tidemark-0.1.0'/$COMMAND
                         """,
                         ManualCommand.DEMO)) {
@@ -54,6 +55,7 @@ public class DemoIT {
                     .isEqualTo("55 of 55 windows match PostgreSQL's GROUP BY over the source.");
         }
         Child.assertNothingIsLeftOf(folder);
+        assertThat(Files.size(folder.resolve("tidemark-0.1.0.tar.gz"))).isLessThan(250_000_000);
     }
 
     @Test
@@ -68,7 +70,7 @@ public class DemoIT {
                             .lines()
                             .findFirst()
                             .orElseThrow()
-                            .replace("The live page is at ", "");
+                            .replaceAll("The live page is at |#.*", "");
             try (Cli alerts =
                     Cli.begin(
                             "subscribe",

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
+import io.tidemark.e2e.support.Browser;
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Leftovers;
@@ -12,6 +13,7 @@ import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.Project;
 import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.TestDatabase;
+import io.tidemark.sandbox.Ports;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -119,7 +121,21 @@ INSERT INTO sales VALUES (1, '2025-01-01 08:01', 100, 1, 5), (2, '2025-01-01 08:
                 .last()
                 .asString()
                 .matches("sales .* malformed +1 .*NULL.*");
-        // @SERVE@
+        try (Child serve =
+                        ManualCommand.ONE_JOB_SERVE.start(
+                                folder,
+                                variables,
+                                "--port",
+                                "0",
+                                "-D",
+                                "bootstrap.servers=127.0.0.1:" + Ports.free());
+                Browser browser = new Browser()) {
+            serve.until(() -> assertThat(serve.out()).contains("ready: "));
+            browser.open(serve.out().replace("ready: ", "").strip());
+            browser.awaitTexts(".job[data-job='sales'] .rejected.alarm dd", "1");
+            browser.awaitTexts(
+                    ".targets .place[data-kind='table'][data-name='sales_10m']", "sales_10m");
+        }
         database.execute("DELETE FROM sales WHERE id = 4");
     }
 

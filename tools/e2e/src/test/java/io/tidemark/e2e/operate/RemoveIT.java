@@ -10,6 +10,7 @@ import io.tidemark.e2e.support.TargetDatabase;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
 import io.tidemark.sandbox.KafkaBroker;
+import io.tidemark.sandbox.Ports;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,8 @@ class RemoveIT {
 
     @Test
     void aPipelineLeavesWhatAnotherUsesAndTheLastLeavesOnlyTheTargets() throws Exception {
-        try (KafkaBroker kafka = KafkaBroker.start(folder.resolve("kafka"), Ports.free(), Map.of());
+        try (KafkaBroker kafka =
+                        KafkaBroker.start(folder.resolve("kafka"), Ports.free(), Map.of());
                 TestDatabase source = TestDatabase.create();
                 TargetDatabase target = new TargetDatabase(DatabaseProduct.MYSQL)) {
             source.execute(
@@ -87,18 +89,31 @@ class RemoveIT {
                 assertRejects(first, jobs);
                 assertThat(second.call("remove", "--yes").error(1)).contains("job 'other' runs");
                 jobs.stop();
+                Cli.call(
+                                "subscribe",
+                                "t",
+                                "--until-end",
+                                "-D",
+                                "group.id=auditors",
+                                "-D",
+                                "bootstrap.servers=" + kafka.address())
+                        .lines();
 
                 assertThat(first.remove().lines())
                         .anyMatch(
                                 line ->
                                         line.matches(
-                                                "keep .*: topic u, since consumer group"
-                                                        + " tidemark_other_.* reads it"))
+                                                "keep .*: topic u, since another job on this"
+                                                        + " machine uses it"))
                         .anyMatch(
                                 line ->
                                         line.matches(
                                                 "keep .*: topic published, since it is a target.*"))
-                        .anyMatch(line -> line.matches("removed .*: topic t"));
+                        .anyMatch(
+                                line ->
+                                        line.matches(
+                                                "keep .*: topic t, since consumer group auditors"
+                                                        + " reads it"));
 
                 assertThat(Leftovers.in(source)).isEmpty();
                 assertThat(target.rows("SELECT DISTINCT writer FROM tidemark_commits"))
@@ -138,7 +153,8 @@ class RemoveIT {
 
     @Test
     void afterAPipelineThatWasAloneTheBrokerAndBothDatabasesHoldOnlyTheTargets() throws Exception {
-        try (KafkaBroker kafka = KafkaBroker.start(folder.resolve("kafka"), Ports.free(), Map.of());
+        try (KafkaBroker kafka =
+                        KafkaBroker.start(folder.resolve("kafka"), Ports.free(), Map.of());
                 TestDatabase source = TestDatabase.create(DatabaseProduct.MYSQL);
                 TargetDatabase target = new TargetDatabase(DatabaseProduct.CLICKHOUSE)) {
             source.execute("CREATE TABLE t (id int PRIMARY KEY, version int)");

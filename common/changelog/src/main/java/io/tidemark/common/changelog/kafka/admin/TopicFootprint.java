@@ -78,9 +78,12 @@ public record TopicFootprint(Topic topic, Endpoint.Access access, String declare
         Optional<String> others = Optional.empty();
         if (topic.partitionCount(admin) > 0) {
             String name = "topic " + topic.name();
+            // A reader that has just started has no offsets on the brokers yet.
             others =
-                    new TopicUsers(admin, topic, pipeline)
-                            .findOther(access == Endpoint.Access.REJECTS);
+                    pipeline.usedHere().test(endpoint())
+                            ? Optional.of("another job on this machine uses it")
+                            : new TopicUsers(admin, topic, pipeline)
+                                    .findOther(access == Endpoint.Access.REJECTS);
             boolean isTarget =
                     access == Endpoint.Access.WRITE
                             && pipeline.endpoints().stream().noneMatch(endpoint()::feeds);
