@@ -221,10 +221,12 @@ class RecipesIT {
         Path file =
                 Files.writeString(
                         folder.resolve("sales.csv"),
-                        "ID,Sold,Amount\n"
-                                + "1,2025-06-01 08:00,2.50\n"
-                                + "2,2025-06-01 09:00,4\n"
-                                + "3,2025-06-02 08:00,many\n");
+"""
+ID,Sold,Amount
+1,2025-06-01 08:00,2.50
+2,2025-06-01 09:00,4
+3,2025-06-02 08:00,many
+""");
         variables.put("FILE", file.toString());
 
         ManualCommand.RECIPE_RUN.run(folder, variables).lines();
