@@ -4,11 +4,13 @@ import static java.util.stream.Collectors.toSet;
 
 import io.tidemark.common.compatibility.ApplicableRepairs;
 import io.tidemark.common.connector.Provenance;
+import io.tidemark.common.connector.SourceStamp;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.input.Ancestry;
 import io.tidemark.common.input.JobContext;
 import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.common.settings.Settings;
+import io.tidemark.common.state.Healing;
 import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.Mending;
 import java.util.ArrayList;
@@ -18,9 +20,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.util.function.FunctionUtils;
+import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
  * Finds how a running job can mend some of its outputs. A mending deletes what the sources no
@@ -31,6 +34,10 @@ record MendingSearch(JobContext job, OwnOutputs outputs, List<ScriptMirrors.Mirr
     Optional<Mending> find(Set<String> wanted, Map<String, Boolean> tables) {
         Set<String> singles = new TreeSet<>(wanted);
         List<String> loads = new ArrayList<>();
+        boolean hasExtraRows = tables.containsValue(true);
+        if (hasExtraRows && job.settings().get(Settings.STALE_ROWS) == Settings.StaleRows.KEEP) {
+            demandDeletesMeant("the setting '" + Settings.STALE_ROWS.key() + "'");
+        }
         for (ScriptMirrors.Mirror mirror : mirrors) {
             if (singles.remove(mirror.sink().footprint().endpoints().get(0).declared())) {
                 loads.addAll(loadsOf(mirror, tables));
@@ -42,7 +49,7 @@ record MendingSearch(JobContext job, OwnOutputs outputs, List<ScriptMirrors.Mirr
                         ? Optional.of(new Mending(List.of(), List.of()))
                         : ApplicableRepairs.toReplace(singles, graph, job.settings().repairs());
         if (flags.isEmpty()) {
-            return Optional.of(withoutState(graph));
+            return Optional.of(withoutState(graph, hasExtraRows));
         }
         Mending mending =
                 new Mending(
@@ -57,22 +64,22 @@ record MendingSearch(JobContext job, OwnOutputs outputs, List<ScriptMirrors.Mirr
                 .ifPresent(stream -> demandDeletesMeant("an option of stream '" + stream + "'"));
         outputs.all().stream()
                 .filter(output -> replaces(mending, output.ancestry()))
-                .forEach(this::demandSafe);
+                .forEach(output -> demandSafe(output, hasExtraRows));
         return Optional.of(mending);
     }
 
     private List<String> loadsOf(ScriptMirrors.Mirror mirror, Map<String, Boolean> tables) {
-        List<String> loads = new ArrayList<>();
-        for (MirrorTable table : mirror.source().tables()) {
-            Boolean hasExtraRows = tables.get(table.name());
-            if (hasExtraRows != null) {
-                if (hasExtraRows && table.load().purged()) {
-                    demandDeletesMeant("a dropped partition of table '" + table.name() + "'");
-                }
-                loads.add(mirror.sourceName() + "." + table.name());
-            }
-        }
-        return loads;
+        tables.forEach(
+                (table, hasExtraRows) -> {
+                    if (hasExtraRows) {
+                        mirror.sink().keeperOf(table).ifPresent(this::demandDeletesMeant);
+                    }
+                });
+        return mirror.source().tables().stream()
+                .map(MirrorTable::name)
+                .filter(tables::containsKey)
+                .map(table -> mirror.sourceName() + "." + table)
+                .toList();
     }
 
     private static boolean replaces(Mending mending, Ancestry ancestry) {
@@ -88,39 +95,59 @@ record MendingSearch(JobContext job, OwnOutputs outputs, List<ScriptMirrors.Mirr
     /**
      * Flink's own operators cannot be rebuilt, but a start without state compares their results.
      */
-    private Mending withoutState(StreamGraph graph) {
+    private Mending withoutState(StreamGraph graph, boolean hasExtraRows) {
+        Healing healing =
+                outputs.healsWithoutState() ? outputs.findHealing(warning -> {}) : Healing.NONE;
         Set<JobPart> comparable =
                 outputs.all().stream()
-                        .flatMap(output -> JobPart.of(output.output().uid()).stream())
+                        .map(OwnOutputs.Stamped::output)
+                        .filter(
+                                output ->
+                                        (healing.parts().contains(output.uid())
+                                                        && !healing.doubtful()
+                                                                .containsKey(output.uid()))
+                                                || isEmpty(output))
+                        .flatMap(output -> JobPart.of(output.uid()).stream())
                         .collect(toSet());
         for (JobPart output : ApplicableRepairs.outputsOf(graph)) {
             if (!comparable.contains(output)) {
                 throw new NonRecoverableException(
-                        "it would have to start without state, and then could not tell which rows %s has already. Stop it, empty its targets, and start it without state."
+                        "it would have to start without state, and then could not tell which rows of %s are its own and still due. Stop it, empty its targets, and start it without state."
                                 .formatted(output));
             }
         }
-        if (!outputs.findHealing(warning -> {}).doubtful().isEmpty()) {
-            throw new NonRecoverableException(
-                    "it would have to start without state, and its targets may hold rows that were kept on purpose. Stop it, and start it without state and with '%s' set."
-                            .formatted(Settings.STALE_ROWS.key()));
-        }
-        outputs.all().forEach(this::demandSafe);
+        outputs.all().forEach(output -> demandSafe(output, hasExtraRows));
         return Mending.WITHOUT_STATE;
     }
 
-    private void demandSafe(OwnOutputs.Stamped output) {
-        if (!output.provenance().hasAllRows()) {
+    private static boolean isEmpty(OwnOutputs.Output output) {
+        AtomicBoolean hasRows = new AtomicBoolean();
+        ThrowingRunnable.unchecked(
+                        () -> output.scanner().open().replay((kept, change) -> hasRows.set(true)))
+                .run();
+        return !hasRows.get();
+    }
+
+    private void demandSafe(OwnOutputs.Stamped stamped, boolean hasExtraRows) {
+        OwnOutputs.Output output = stamped.output();
+        if (!stamped.provenance().hasAllRows()) {
             throw new NonRecoverableException(
                     "a source of '%s' no longer gives every row. If it is a topic, start its writer with --resnapshot or --rebuild, which fills it again."
-                            .formatted(output.output().shape().name()));
+                            .formatted(output.shape().name()));
         }
-        output.provenance()
-                .find()
-                .map(Provenance.Found::keptBy)
-                .ifPresent(this::demandDeletesMeant);
         // It refuses an output that another job writes too.
-        var unused = FunctionUtils.uncheckedSupplier(output.output().scanner()::open).get();
+        ThrowingRunnable.unchecked(() -> output.scanner().open()).run();
+        Optional<Provenance.Found> now = stamped.provenance().find();
+        now.map(Provenance.Found::keptBy).ifPresent(this::demandDeletesMeant);
+        Set<SourceStamp> stored = output.stamps().get();
+        if (stored.stream().anyMatch(SourceStamp::keeps)) {
+            demandDeletesMeant("an option of an earlier run");
+        } else if (hasExtraRows
+                && (stored.isEmpty()
+                        || !stored.stream().allMatch(old -> now.isPresent() && now.get().gave(old)))
+                && !isEmpty(output)) {
+            demandDeletesMeant("an earlier release, or a run over another source,");
+        }
     }
 
     private void demandDeletesMeant(String keeper) {

@@ -149,6 +149,14 @@ final class OwnOutputs {
                 output.uid());
     }
 
+    /** Whether the settings and flags let a start without state compare its outputs. */
+    boolean healsWithoutState() {
+        Settings settings = job.settings();
+        return !settings.repairs().hasFlags()
+                && settings.get(Settings.PREFLIGHT)
+                && settings.get(Settings.STALE_ROWS) != Settings.StaleRows.KEEP;
+    }
+
     /** Connects to the outputs, and to the sources of those that have a stamp. */
     Healing findHealing(Consumer<String> warnings) {
         Healing healing = Healing.ofParts();

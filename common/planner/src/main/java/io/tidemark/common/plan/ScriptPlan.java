@@ -347,12 +347,11 @@ public final class ScriptPlan {
      * be planned again with it.
      */
     public Healing findHealing(Consumer<String> warnings) {
-        Settings settings = job.settings();
-        return repairs().hasFlags()
-                        || !settings.get(Settings.PREFLIGHT)
-                        || settings.get(Settings.STALE_ROWS) == Settings.StaleRows.KEEP
-                ? Healing.NONE
-                : ownOutputs.findHealing(warnings);
+        return healsWithoutState() ? ownOutputs.findHealing(warnings) : Healing.NONE;
+    }
+
+    public boolean healsWithoutState() {
+        return ownOutputs.healsWithoutState();
     }
 
     /**
@@ -452,7 +451,8 @@ public final class ScriptPlan {
      * the writer of its topic can mend.
      *
      * @param outputs as the script names them
-     * @param tables of a mirror, those to load again, each with whether its copy has rows too many
+     * @param tables the faulty ones, of a mirror by their own names, each with whether it has rows
+     *     too many
      */
     public Optional<Mending> mendingOf(Set<String> outputs, Map<String, Boolean> tables) {
         return new MendingSearch(job, ownOutputs, mirrors.all()).find(outputs, tables);

@@ -4,6 +4,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.common.rejects.Rejects;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -17,4 +18,11 @@ public interface MirrorSink {
 
     /** As {@link PreflightCheck#footprint}. */
     Footprint footprint();
+
+    /**
+     * Connects, and says what may have left rows in a table's copy that its source does not have.
+     */
+    default Optional<String> keeperOf(String table) {
+        return Optional.empty();
+    }
 }

@@ -55,6 +55,10 @@ final class LatenessBuckets implements Serializable {
         return Arrays.stream(counts).sum();
     }
 
+    long punctualRows() {
+        return counts[0];
+    }
+
     /** The smallest bucket end that covers at least this many rows. */
     long coveringMs(long rows) {
         int bucket = 0;

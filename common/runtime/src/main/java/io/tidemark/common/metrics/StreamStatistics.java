@@ -64,6 +64,10 @@ public final class StreamStatistics implements Serializable {
                 : OptionalLong.of(lateness.coveringMs(rows - rows / 1000));
     }
 
+    public long insertsAndUpdatesBehindClock() {
+        return lateness.rows() - lateness.punctualRows();
+    }
+
     /** A round time that no row was later than. */
     public long longestLatenessMs() {
         return lateness.coveringMs(lateness.rows());

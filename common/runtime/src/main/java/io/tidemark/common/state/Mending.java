@@ -12,6 +12,10 @@ import java.util.stream.Stream;
 public record Mending(List<String> tables, List<String> streams) {
     public static final Mending WITHOUT_STATE = new Mending(List.of(), List.of());
 
+    public static final String SETTINGS_FORBID =
+            "it would have to start without state, but its settings keep it from comparing its"
+                    + " targets then.";
+
     public boolean dropsState() {
         return equals(WITHOUT_STATE);
     }

@@ -42,6 +42,11 @@ public final class RepairRequests {
         return given.values().stream().anyMatch(values -> !values.isEmpty());
     }
 
+    /** For a start that is to act as if it had been given no flag. */
+    public void forgetFlags() {
+        given.replaceAll((flag, values) -> List.of());
+    }
+
     /** Called before the job is planned. A job with flags must get no repairs this way. */
     public void heal(Healing due) {
         healing = due;

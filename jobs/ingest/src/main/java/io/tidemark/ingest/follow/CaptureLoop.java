@@ -189,10 +189,13 @@ final class CaptureLoop implements FollowerHost {
             for (Watched table : databases.values()) {
                 table.announceSnapshot();
             }
-            if (tables.stream().noneMatch(Watched::isReady)
-                    || tables.stream().anyMatch(Watched::isNew)) {
+            if (tables.stream().anyMatch(Watched::isNew)) {
+                return LONGEST_PAUSE_MS;
+            } else if (tables.stream().noneMatch(Watched::isReady)) {
+                progress.standStill();
                 return LONGEST_PAUSE_MS;
             }
+            progress.fallBehind();
             boolean anew = follower.open();
             tables.forEach(table -> table.followerOpened(anew));
         }
@@ -201,7 +204,7 @@ final class CaptureLoop implements FollowerHost {
             follower.release(safe);
         }
         long pauseMs = Math.min(follower.poll(), LONGEST_PAUSE_MS);
-        boolean scanned = follower.isOpen() && scan(pauseMs > 0);
+        boolean scanned = follower.isOpen() && scan();
         // The next failure may take a while, such as one of the log's connection.
         if (retryPauseMs > 0
                 && System.currentTimeMillis() > failedMs + 2 * LONGEST_RETRY_PAUSE_MS) {
@@ -215,12 +218,15 @@ final class CaptureLoop implements FollowerHost {
      * Moves the scans on, and says whether one has moved. An audit starts only while no other scan
      * runs.
      */
-    private boolean scan(boolean drained) throws SQLException, InterruptedException {
+    private boolean scan() throws SQLException, InterruptedException {
         List<ShardScan> due = new ArrayList<>();
         for (Watched table : tables) {
             due.addAll(table.dueScans());
         }
-        progress.measure(follower, !due.stream().allMatch(ShardScan::isAudit), drained);
+        progress.measure(
+                follower,
+                !due.stream().allMatch(ShardScan::isAudit)
+                        || tables.stream().anyMatch(Watched::isLoading));
         if (due.isEmpty()) {
             connections.closeIdle();
         }

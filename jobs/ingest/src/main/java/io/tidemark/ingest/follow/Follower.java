@@ -76,6 +76,14 @@ public interface Follower {
         return OptionalLong.empty();
     }
 
+    /**
+     * Whether each table has been polled to its end since that wall time. A log has its end
+     * instead.
+     */
+    default boolean hasPolledSince(long timeMs) {
+        return true;
+    }
+
     default boolean hasPassed(long end) {
         return true;
     }

@@ -15,6 +15,7 @@ final class FollowerProgress {
     /** It is asked for once after each start or scan, since that writes to PostgreSQL's log. */
     private long awaitedEnd = UNASKED;
 
+    private long askedMs;
     private long nextMeasureMs;
 
     FollowerProgress(MetricGroup group) {
@@ -27,18 +28,21 @@ final class FollowerProgress {
         awaitedEnd = UNASKED;
     }
 
-    /**
-     * Follows each turn of an open follower.
-     *
-     * @param drained whether its last poll has found all that there was
-     */
-    void measure(Follower follower, boolean scanning, boolean drained) throws SQLException {
+    /** While all its tables are stopped, there is nothing to catch up with. */
+    void standStill() {
+        caughtUp = true;
+    }
+
+    /** Follows each turn of an open follower. */
+    void measure(Follower follower, boolean scanning) throws SQLException {
         if (scanning) {
             fallBehind();
         } else if (!caughtUp) {
-            awaitedEnd = awaitedEnd == UNASKED ? follower.end() : awaitedEnd;
-            // Polls have no end to pass.
-            caughtUp = follower.hasPassed(awaitedEnd) && (drained || awaitedEnd > 0);
+            if (awaitedEnd == UNASKED) {
+                awaitedEnd = follower.end();
+                askedMs = System.currentTimeMillis();
+            }
+            caughtUp = follower.hasPassed(awaitedEnd) && follower.hasPolledSince(askedMs);
         }
         if (System.currentTimeMillis() >= nextMeasureMs) {
             heldBytes =

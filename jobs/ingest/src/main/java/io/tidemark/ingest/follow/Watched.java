@@ -27,6 +27,9 @@ interface Watched {
 
     boolean isLoading(TableRef shard);
 
+    /** Whether a first scan that can go on has yet to begin, or to end. */
+    boolean isLoading();
+
     /** So many members of the source share the time that reviews may take. */
     void reviewIfDue(int members) throws SQLException, InterruptedException;
 

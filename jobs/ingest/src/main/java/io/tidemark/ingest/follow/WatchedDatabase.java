@@ -138,6 +138,11 @@ final class WatchedDatabase implements Watched {
     }
 
     @Override
+    public boolean isLoading() {
+        return tables.values().stream().anyMatch(MirroredTable::isLoading);
+    }
+
+    @Override
     public boolean isLoading(TableRef shard) {
         MirroredTable table = tables.get(shard);
         return table == null || table.isLoading();
@@ -315,7 +320,7 @@ final class WatchedDatabase implements Watched {
 
     @Override
     public void announceSnapshot() {
-        if (reviewed && !loaded && tables.values().stream().noneMatch(MirroredTable::isLoading)) {
+        if (reviewed && !loaded && !isLoading()) {
             loaded = true;
             capture.log(
                     "has read the rows of "

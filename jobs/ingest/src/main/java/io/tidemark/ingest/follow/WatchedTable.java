@@ -166,6 +166,11 @@ final class WatchedTable implements Watched {
     }
 
     @Override
+    public boolean isLoading() {
+        return isReady() && shards.values().stream().anyMatch(ShardScan::isLoading);
+    }
+
+    @Override
     public boolean isLoading(TableRef ref) {
         ShardScan shard = shards.get(ref);
         return shard == null || shard.isLoading();

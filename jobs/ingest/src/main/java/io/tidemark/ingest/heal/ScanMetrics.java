@@ -60,7 +60,7 @@ final class ScanMetrics {
         group.gauge(CaptureMetrics.CAUSE, () -> shown.cause);
         group.gauge(CaptureMetrics.STOPPED, () -> stoppedBy.isEmpty() ? 0 : 1);
         group.gauge(CaptureMetrics.STOP_CAUSE, () -> stoppedBy);
-        ProgressMetrics.reportCatchingUp(group, () -> catchingUp);
+        ProgressMetrics.reportCatchingUp(group, () -> catchingUp && stoppedBy.isEmpty());
     }
 
     void stoppedBy(String cause) {

@@ -16,6 +16,7 @@ import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.SQLException;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,9 @@ final class PollFollower implements Follower {
     private final Sightings sightings;
     private final Map<TableRef, PollPosition> restored = new LinkedHashMap<>();
     private final Map<TableRef, TablePoller> pollers = new LinkedHashMap<>();
+
+    /** When the last poll of each shard began that left nothing for the next. */
+    private final Map<TableRef, Long> drainedMs = new HashMap<>();
 
     PollFollower(CaptureSpec capture, PollSpec polling, FollowerHost host, byte[] position) {
         this.session = new PollSession(capture, polling, host);
@@ -100,6 +104,15 @@ final class PollFollower implements Follower {
     }
 
     @Override
+    public boolean hasPolledSince(long timeMs) {
+        return host.isStopped(capture)
+                || pollers.values().stream()
+                        .allMatch(
+                                poller ->
+                                        drainedMs.getOrDefault(poller.table().ref(), 0L) >= timeMs);
+    }
+
+    @Override
     public long poll() throws SQLException {
         TablePoller next =
                 pollers.values().stream()
@@ -114,9 +127,13 @@ final class PollFollower implements Follower {
             return waitMs;
         }
         TableRef shard = next.table().ref();
+        long startMs = System.currentTimeMillis();
         try {
             next.poll(
                     rows -> host.send(capture, shard, Report.Via.POLL, sightings.of(shard, rows)));
+            if (next.dueMs() > System.currentTimeMillis()) {
+                drainedMs.put(shard, startMs);
+            }
         } catch (NonRecoverableException refusal) {
             host.stop(capture, refusal);
         } catch (SQLException e) {

@@ -2,7 +2,7 @@ package io.tidemark.merge.commit;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.partitioningBy;
 
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.connector.Endpoint;
@@ -17,7 +17,9 @@ import io.tidemark.merge.store.TargetSession;
 import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -81,16 +83,56 @@ public record TargetFootprint(TargetDialect dialect) implements Footprint {
         List<Leftover> all = new ArrayList<>();
         connected(
                 schema -> {
-                    List<Writing> others = othersIn(schema, pipeline);
-                    all.addAll(others.isEmpty() ? allIn(schema) : ownIn(schema, others));
+                    Map<Boolean, List<Writing>> writings =
+                            writingsIn(schema).stream()
+                                    .collect(partitioningBy(writing -> isOwn(writing, pipeline)));
+                    List<Writing> others = requireNonNull(writings.get(false));
+                    if (others.isEmpty()) {
+                        all.addAll(allIn(schema));
+                        return;
+                    }
+                    all.addAll(ownIn(schema, schema.tables, others));
+                    // The job may have had other targets before an edit.
+                    for (Writing own : requireNonNull(writings.get(true))) {
+                        all.addAll(
+                                ownIn(
+                                        schema,
+                                        new OwnTables(
+                                                schema.tables.target().sibling(own.target),
+                                                own.job,
+                                                own.target),
+                                        others));
+                    }
+                    all.add(
+                            Leftover.kept(
+                                    place(),
+                                    "the shared tables "
+                                            + schema.tables.target().sibling("tidemark_*"),
+                                    "job '%s' uses them for %s"
+                                            .formatted(others.get(0).job, others.get(0).target)));
                 });
         return all;
     }
 
-    /** Two pipelines may have one name, so a target that no script names is another job's. */
-    private static List<Writing> othersIn(Schema schema, Retired pipeline) throws SQLException {
-        Set<String> targets = pipeline.endpoints().stream().map(Endpoint::client).collect(toSet());
-        List<Writing> all = new ArrayList<>();
+    /**
+     * A job's name is its identity, but two scripts in different folders may get the same by
+     * default.
+     */
+    private boolean isOwn(Writing writing, Retired pipeline) {
+        return pipeline.jobs().contains(writing.job)
+                && !pipeline.usedHere()
+                        .test(
+                                new Endpoint(
+                                        Endpoint.Access.WRITE,
+                                        Endpoint.Kind.TABLE,
+                                        writing.target,
+                                        target().database().address(),
+                                        "",
+                                        writing.target));
+    }
+
+    private static Set<Writing> writingsIn(Schema schema) throws SQLException {
+        Set<Writing> all = new LinkedHashSet<>();
         for (TableName list : List.of(schema.tables.writers(), schema.tables.ledger())) {
             if (schema.has(list)) {
                 schema.session
@@ -106,9 +148,6 @@ public record TargetFootprint(TargetDialect dialect) implements Footprint {
                                                         requireNonNull(row.get(1)))));
             }
         }
-        all.removeIf(
-                writing ->
-                        pipeline.jobs().contains(writing.job) && targets.contains(writing.target));
         return all;
     }
 
@@ -128,8 +167,8 @@ public record TargetFootprint(TargetDialect dialect) implements Footprint {
                 .toList();
     }
 
-    private List<Leftover> ownIn(Schema schema, List<Writing> others) throws SQLException {
-        OwnTables tables = schema.tables;
+    private List<Leftover> ownIn(Schema schema, OwnTables tables, List<Writing> others)
+            throws SQLException {
         String name = tables.target().table();
         // The other writer has numbered its commits after ours, and needs our tombstones.
         String shared =
@@ -145,20 +184,26 @@ public record TargetFootprint(TargetDialect dialect) implements Footprint {
             }
         }
         if (schema.has(tables.rejects())) {
-            for (String table : rejectsIn(schema).tablesWithRejects()) {
-                rows(schema, tables.rejects(), null, OF_WRITER, table, tables.writer())
+            for (String table :
+                    tables.equals(schema.tables)
+                            ? rejectsIn(schema).tablesWithRejects()
+                            : List.of(name)) {
+                rows(
+                                schema,
+                                tables.writer(),
+                                tables.rejects(),
+                                null,
+                                OF_WRITER,
+                                table,
+                                tables.writer())
                         .ifPresent(all::add);
             }
         }
-        rows(schema, tables.stops(), null, "mirror = ?", name).ifPresent(all::add);
-        rows(schema, tables.ledger(), shared, OF_WRITER, name, tables.writer()).ifPresent(all::add);
-        rows(schema, tables.writers(), null, OF_WRITER, name, tables.writer()).ifPresent(all::add);
-        all.add(
-                Leftover.kept(
-                        place(),
-                        "the shared tables " + tables.target().sibling("tidemark_*"),
-                        "job '%s' uses them for %s"
-                                .formatted(others.get(0).job, others.get(0).target)));
+        rows(schema, tables.writer(), tables.stops(), null, "mirror = ?", name).ifPresent(all::add);
+        rows(schema, tables.writer(), tables.ledger(), shared, OF_WRITER, name, tables.writer())
+                .ifPresent(all::add);
+        rows(schema, tables.writer(), tables.writers(), null, OF_WRITER, name, tables.writer())
+                .ifPresent(all::add);
         return all;
     }
 
@@ -173,6 +218,7 @@ public record TargetFootprint(TargetDialect dialect) implements Footprint {
     /** The first of the values names the target. Empty if there is no such row. */
     private Optional<Leftover> rows(
             Schema schema,
+            String job,
             TableName table,
             @Nullable String keptBecause,
             String condition,
@@ -191,8 +237,7 @@ public record TargetFootprint(TargetDialect dialect) implements Footprint {
         return Optional.of(
                 new Leftover(
                         place(),
-                        "the rows of job '%s' for %s in %s"
-                                .formatted(target().writer(), values[0], table),
+                        "the rows of job '%s' for %s in %s".formatted(job, values[0], table),
                         keptBecause,
                         () -> connected(later -> later.session.delete(table, condition, values))));
     }

@@ -7,13 +7,16 @@ import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.MirrorSink;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.BytesSerializer;
 import io.tidemark.merge.commit.CommitOperator;
 import io.tidemark.merge.commit.TargetFootprint;
 import io.tidemark.merge.dialect.TargetDialects;
+import io.tidemark.merge.store.CommitLedger;
 import io.tidemark.merge.store.CommitTarget;
+import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.TargetSchema;
 import io.tidemark.merge.store.TargetStore;
@@ -94,6 +97,30 @@ public record MirrorMergeSink(MirrorTarget mirror, boolean replaysIfBehind)
             }
         } catch (SQLException e) {
             throw database.refusal(e);
+        }
+    }
+
+    @Override
+    public Optional<String> keeperOf(String table) {
+        try (TargetSchema schema = mirror.openSchema()) {
+            Optional<String> comment = schema.commentOf(table);
+            if (comment.isEmpty()) {
+                return Optional.empty();
+            }
+            OwnTables tables =
+                    new OwnTables(
+                            new TableName(schema.name(), table), target().writer(), mirror.name());
+            if (new CommitLedger(schema.session(), tables).othersCommittedAfter(0)) {
+                return Optional.of("another job that writes table '" + table + "'");
+            }
+            return comment.flatMap(CopyStamp::in).filter(stamp -> !stamp.keeps()).isPresent()
+                    ? Optional.empty()
+                    : Optional.of(
+                            "'deletes', a dropped partition or another writer of table '"
+                                    + table
+                                    + "'");
+        } catch (SQLException e) {
+            throw mirror.template().database().refusal(e);
         }
     }
 

@@ -33,6 +33,7 @@ final class StaleKeys implements AutoCloseable {
     private MirrorTable table;
     private RowTexts texts;
     private boolean loaded;
+    private boolean postponed;
 
     /** The older loads' rows are all in the copy once so many more checkpoints have completed. */
     private int awaitedCheckpoints = CHECKPOINTS;
@@ -93,7 +94,13 @@ final class StaleKeys implements AutoCloseable {
     }
 
     /** For a table that is stopped, whose older rows may still be in the stage. */
+    /** Whether it waits only for its turn, and not for its rows or for a table that has stopped. */
+    boolean isUnderWay() {
+        return loaded && !postponed;
+    }
+
     void postpone() {
+        postponed = true;
         awaitedCheckpoints = CHECKPOINTS;
     }
 

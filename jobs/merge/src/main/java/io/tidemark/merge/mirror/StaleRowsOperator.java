@@ -61,6 +61,7 @@ final class StaleRowsOperator extends BaseOperator<Event, Event> {
     private transient MirrorTarget placed;
     private transient Pacer pacer;
     private transient boolean inputEnded;
+    private transient volatile boolean searching;
 
     StaleRowsOperator(MirrorTarget mirror) {
         this.mirror = mirror;
@@ -81,7 +82,7 @@ final class StaleRowsOperator extends BaseOperator<Event, Event> {
         searches = new LinkedHashMap<>();
         schema = mirror.openSchema();
         placed = mirror.in(schema);
-        pacer = new Pacer(this, this::step);
+        pacer = new Pacer(this, this::step, () -> searching);
         for (ByteReader in : state.restored()) {
             while (in.hasMore()) {
                 MirrorTable table = MirrorTable.of(in.readText());
@@ -98,6 +99,7 @@ final class StaleRowsOperator extends BaseOperator<Event, Event> {
         every(
                 POLL,
                 () -> {
+                    searching = searches.values().stream().anyMatch(StaleKeys::isUnderWay);
                     if (searches.values().stream().anyMatch(StaleKeys::isLoaded)) {
                         noteActivity();
                         pacer.resume();

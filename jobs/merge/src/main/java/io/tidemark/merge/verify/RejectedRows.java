@@ -3,6 +3,7 @@ package io.tidemark.merge.verify;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
@@ -11,6 +12,8 @@ import io.tidemark.common.change.Reject;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
 import io.tidemark.common.normalize.KeyRouter;
 import io.tidemark.common.plan.Recomputation;
 import io.tidemark.common.runtime.BaseOperator;
@@ -145,6 +148,18 @@ final class RejectedRows {
             }
         }
 
+        /** Without the envelope of a change, which says nothing to the reader. */
+        private static String rowOf(Reject reject) {
+            try {
+                JsonNode message = Json.parse(reject.record().getBytes(UTF_8));
+                return message.has("op") && message.path("after").isObject()
+                        ? message.path("after").toString()
+                        : reject.record();
+            } catch (MalformedException noJson) {
+                return reject.record();
+            }
+        }
+
         private static Finding findingOf(Reject reject) {
             String tolerance = "";
             if (reject.reason() == Reject.Reason.EXPIRED) {
@@ -155,7 +170,7 @@ final class RejectedRows {
             String place = reject.position() == null ? "" : ", " + reject.position();
             return new Finding(
                     Finding.Kind.REJECTED,
-                    reject.record(),
+                    rowOf(reject),
                     "",
                     "table '%s'%s: %s".formatted(reject.table(), place, reject.detail()),
                     tolerance,

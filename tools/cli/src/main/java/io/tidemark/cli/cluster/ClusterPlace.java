@@ -8,6 +8,7 @@ import io.tidemark.common.connector.Leftover;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.launch.Submission;
 import io.tidemark.common.script.Secrets;
+import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.Healing;
 import io.tidemark.common.state.Mending;
 import io.tidemark.common.state.RepairFlag;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.time.Deadline;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.SavepointFormatType;
 
 /** The jobs of {@code --cluster}. */
@@ -72,6 +74,12 @@ public final class ClusterPlace implements JobPlace {
         RemoteJob running = cluster.running(name);
         Submission old = running.submission();
         Map<String, String> definitions = Replacement.lastingDefinitionsOf(old);
+        Configuration given = Configuration.fromMap(definitions);
+        if (mending.dropsState()
+                && (!given.get(Settings.PREFLIGHT)
+                        || given.get(Settings.STALE_ROWS) == Settings.StaleRows.KEEP)) {
+            throw new NonRecoverableException(Mending.SETTINGS_FORBID);
+        }
         Healing healing = mending.toHealing();
         healing.resnapshots().forEach(table -> RepairFlag.RESNAPSHOT.addTo(definitions, table));
         healing.rebuilds().forEach(stream -> RepairFlag.REBUILD.addTo(definitions, stream));

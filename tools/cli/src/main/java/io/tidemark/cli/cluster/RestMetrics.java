@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.cli.status.JobFigures;
 import io.tidemark.cli.status.JobMetrics;
 import io.tidemark.common.metrics.CaptureMetrics;
+import io.tidemark.common.metrics.ProgressMetrics;
 import java.net.URLEncoder;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -25,6 +26,10 @@ final class RestMetrics {
                             + CaptureMetrics.GROUP
                             + "\\.(?<table>[^.]+))?)\\.(?<name>[^.]+)");
 
+    /** Flink keeps the last values of a task that has finished. */
+    private static final Set<String> OF_RUNNING_TASKS =
+            Set.of(ProgressMetrics.READ_UP_TO, ProgressMetrics.CATCHING_UP, CaptureMetrics.RUNNING);
+
     private final JobMetrics metrics = new JobMetrics();
     private boolean complete = true;
 
@@ -34,10 +39,11 @@ final class RestMetrics {
             String path = "/vertices/" + id + "/metrics";
             JsonNode known = job.get(path);
             complete &= !known.isEmpty() || !vertex.path("status").asText().equals("RUNNING");
+            boolean finished = vertex.path("status").asText().equals("FINISHED");
             StringJoiner query = new StringJoiner(",");
             for (JsonNode metric : known) {
-                if (wanted.contains(
-                        StringUtils.substringAfterLast(metric.path("id").asText(), "."))) {
+                String name = StringUtils.substringAfterLast(metric.path("id").asText(), ".");
+                if (wanted.contains(name) && !(finished && OF_RUNNING_TASKS.contains(name))) {
                     query.add(URLEncoder.encode(metric.path("id").asText(), UTF_8));
                 }
                 if (query.length() > MAX_QUERY) {

@@ -7,8 +7,8 @@ import io.tidemark.cli.status.JobFigures;
 import io.tidemark.cli.status.JobReport;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.NonRecoverableException;
-import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.state.Mending;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -27,6 +27,8 @@ import org.slf4j.LoggerFactory;
 final class HostedJob implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(HostedJob.class);
     private static final Duration POST_PERIOD = Duration.ofSeconds(1);
+
+    private static final int FAILURES_TO_GIVE_UP = 3;
 
     private final Terminal terminal;
     private final Path scratch;
@@ -106,6 +108,10 @@ final class HostedJob implements AutoCloseable {
             if (job.report().checkpoint() != null) {
                 mailbox.post(new Mailbox.Answer(unanswered, null));
                 unanswered = null;
+            } else if (job.failures() >= FAILURES_TO_GIVE_UP) {
+                goOnAsBefore(
+                        new NonRecoverableException(String.valueOf(job.report().failure())),
+                        mailbox);
             }
             return runs;
         } catch (CompletionException failure) {
@@ -119,8 +125,9 @@ final class HostedJob implements AutoCloseable {
         Mending mending = request.mending();
         LocalScript fresh;
         try {
-            fresh = demandFit(script.again(), mending);
-        } catch (NonRecoverableException | ScriptException e) {
+            // All that can be asked of the servers is asked while the job still runs.
+            fresh = demandFit(mending.dropsState() ? script.afresh() : script.again(), mending);
+        } catch (RuntimeException e) {
             box.post(new Mailbox.Answer(request.id(), causeOf(e)));
             return;
         }
@@ -134,8 +141,8 @@ final class HostedJob implements AutoCloseable {
             if (mending.dropsState()) {
                 script.state().orElseThrow().discard();
             }
-            start(mending.dropsState() ? fresh.healed(terminal::warn) : fresh.mending(mending));
-        } catch (NonRecoverableException | ScriptException e) {
+            start(mending.dropsState() ? fresh : fresh.mending(mending));
+        } catch (IOException | RuntimeException e) {
             goOnAsBefore(e, box);
         }
     }

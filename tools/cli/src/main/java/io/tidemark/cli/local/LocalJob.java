@@ -28,6 +28,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.StreamSupport;
+import org.apache.commons.io.FileUtils;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.api.common.time.Deadline;
@@ -80,6 +81,8 @@ final class LocalJob implements AutoCloseable {
     private volatile boolean stopping;
     private JobFigures lastFigures = JobFigures.NONE;
     private long lastFailureMs;
+    private int failures;
+    private @Nullable Path restoredSavepoint;
     private Deadline nextStatus = Deadline.now();
     private Deadline nextLook = Deadline.fromNow(LOOK_PERIOD);
 
@@ -164,6 +167,11 @@ final class LocalJob implements AutoCloseable {
                 lastFigures);
     }
 
+    /** How often it has been seen to fail, and restart. */
+    int failures() {
+        return failures;
+    }
+
     /** Keeps checkpoints coming while nothing else happens. */
     void hurry() {
         checkpoints.ifPresent(CheckpointClock::hurry);
@@ -178,6 +186,8 @@ final class LocalJob implements AutoCloseable {
         StreamGraph graph = script.toGraph(scratch);
         Optional<Path> saved =
                 script.state().isPresent() ? script.state().get().newest() : Optional.empty();
+        SavedState savepoints = script.state().orElse(new SavedState(scratch));
+        Path restoredSavepoint = saved.filter(savepoints::isSavepoint).orElse(null);
         if (saved.isPresent()) {
             terminal.progress(script.name() + ": resuming from " + saved.get());
             String address = "file://" + saved.get();
@@ -189,10 +199,16 @@ final class LocalJob implements AutoCloseable {
                             operators, graph, script.name(), script.plan().repairs());
             compatibility.demandFit();
             compatibility.changes().forEach(change -> terminal.warn(script.name() + ": " + change));
-            // CLAIM lets Flink delete the restored state once a newer checkpoint has completed.
+            // Flink deletes a claimed checkpoint once it has a newer one. A claimed savepoint's
+            // files would enter the next checkpoints under relative names, by which no restore
+            // finds them.
             graph.setSavepointRestoreSettings(
                     SavepointRestoreSettings.forPath(
-                            address, compatibility.leavesState(), RecoveryClaimMode.CLAIM));
+                            address,
+                            compatibility.leavesState(),
+                            restoredSavepoint == null
+                                    ? RecoveryClaimMode.CLAIM
+                                    : RecoveryClaimMode.NO_CLAIM));
         }
         LOG.info(
                 "Starting job '{}' as {}, {}",
@@ -209,8 +225,12 @@ final class LocalJob implements AutoCloseable {
         Optional<CheckpointClock> checkpoints = CheckpointClock.takeOver(graph, script);
         try {
             cluster.submitJob(graph).get();
-            SavedState savepoints = script.state().orElse(new SavedState(scratch));
-            return new LocalJob(script, terminal, cluster, graph, metrics, savepoints, checkpoints);
+
+            LocalJob job =
+                    new LocalJob(
+                            script, terminal, cluster, graph, metrics, savepoints, checkpoints);
+            job.restoredSavepoint = restoredSavepoint;
+            return job;
         } catch (Exception e) {
             checkpoints.ifPresent(CheckpointClock::close);
             JobWarnings.stopListening(graph.getJobID());
@@ -222,6 +242,9 @@ final class LocalJob implements AutoCloseable {
 
     /** Whether it still runs. Throws what it failed with, and warns of failures that it retries. */
     boolean stillRuns() throws InterruptedException, ExecutionException {
+        if (restoredSavepoint != null && (metrics.lastCheckpoint() != null || hasFinished())) {
+            dropRestoredSavepoint();
+        }
         if (result.isDone()) {
             Optional<SerializedThrowable> failure = result.get().getSerializedThrowable();
             if (failure.isPresent()) {
@@ -245,6 +268,21 @@ final class LocalJob implements AutoCloseable {
         return true;
     }
 
+    private boolean hasFinished() {
+        return result.isDone() && !result.isCompletedExceptionally() && result.join().isSuccess();
+    }
+
+    /**
+     * Once newer state is complete. Its metadata goes first, so that no part passes for the whole.
+     */
+    private void dropRestoredSavepoint() {
+        if (restoredSavepoint != null) {
+            FileUtils.deleteQuietly(restoredSavepoint.resolve(SavedState.METADATA).toFile());
+            FileUtils.deleteQuietly(restoredSavepoint.toFile());
+            restoredSavepoint = null;
+        }
+    }
+
     private Optional<ErrorInfo> retriedFailure() throws InterruptedException, ExecutionException {
         AccessExecutionGraph graph = cluster.getExecutionGraph(id).get();
         return Optional.ofNullable(graph.getFailureInfo())
@@ -256,6 +294,7 @@ final class LocalJob implements AutoCloseable {
             lastFailureMs = failure.getTimestamp();
             String cause = terminal.secrets().hideIn(Causes.describe(failure.getException()));
             lastFailure = cause;
+            failures++;
             String message =
                     script.name() + " failed, and restarts from its last checkpoint: " + cause;
             LOG.warn(message);
@@ -286,6 +325,7 @@ final class LocalJob implements AutoCloseable {
                     cluster.stopWithSavepoint(id, folder, false, format)
                             .get(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
             result.get(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+            dropRestoredSavepoint();
             JobReport.Checkpoint last = metrics.lastCheckpoint();
             lastSavepoint =
                     new JobReport.Checkpoint(

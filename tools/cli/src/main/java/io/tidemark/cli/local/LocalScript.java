@@ -5,6 +5,7 @@ import io.tidemark.common.compatibility.ApplicableRepairs;
 import io.tidemark.common.compatibility.SavedOperator;
 import io.tidemark.common.compatibility.Savepoint;
 import io.tidemark.common.compatibility.StateCompatibility;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.flink.Bounds;
 import io.tidemark.common.flink.SideOutputs;
@@ -19,6 +20,7 @@ import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.Healing;
 import io.tidemark.common.state.Mending;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,6 +46,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A script that has been planned for a local run. */
 public final class LocalScript {
+    private static final int READS_OF_LIVE_STATE = 5;
+
     private final String name;
     private final String fileName;
     private final boolean hasDefaultInterval;
@@ -54,6 +58,7 @@ public final class LocalScript {
     private final @Nullable SavedState state;
     private final SiblingScripts siblings;
     private final Function<Healing, LocalScript> replanner;
+    private final Supplier<LocalScript> withoutFlags;
 
     private LocalScript(
             Script script,
@@ -65,6 +70,14 @@ public final class LocalScript {
         Settings settings = read.get();
         settings.repairs().heal(healing);
         this.replanner = due -> new LocalScript(script, read, due, stateRoot, siblings);
+        Supplier<Settings> readWithoutFlags =
+                () -> {
+                    Settings plain = read.get();
+                    plain.repairs().forgetFlags();
+                    return plain;
+                };
+        this.withoutFlags =
+                () -> new LocalScript(script, readWithoutFlags, Healing.NONE, stateRoot, siblings);
         this.name = settings.name();
         this.fileName = script.baseName();
         this.hasDefaultInterval =
@@ -250,6 +263,15 @@ public final class LocalScript {
         return replanner.apply(Healing.NONE);
     }
 
+    /** A new plan that starts without state, and compares its outputs. */
+    LocalScript afresh() {
+        LocalScript plain = withoutFlags.get();
+        if (!plain.plan.healsWithoutState()) {
+            throw new NonRecoverableException(Mending.SETTINGS_FORBID);
+        }
+        return plain.with(plain.plan.findHealing(warning -> {}));
+    }
+
     /** A new plan that mends its outputs, from the saved state. */
     LocalScript mending(Mending mending) throws IOException {
         Savepoint savepoint = new Savepoint("file://" + newestState().orElseThrow());
@@ -301,8 +323,17 @@ public final class LocalScript {
             return SavedOperator.allOf(old.environment.getStreamGraph());
         }
         SavedState own = SavedState.of(path, name);
-        Path saved = Files.isDirectory(own.folder()) ? own.newest().orElse(path) : path;
-        return new Savepoint("file://" + saved).operators();
+        for (int attempt = 1; ; attempt++) {
+            try {
+                Path saved = Files.isDirectory(own.folder()) ? own.newest().orElse(path) : path;
+                return new Savepoint("file://" + saved).operators();
+            } catch (NonRecoverableException | UncheckedIOException e) {
+                // A job that runs replaces its checkpoint every second.
+                if (attempt == READS_OF_LIVE_STATE || !WorkFolder.isLocked(own.folder())) {
+                    throw e;
+                }
+            }
+        }
     }
 
     /** Builds the job. Without {@code --state}, its checkpoints go to the scratch folder. */

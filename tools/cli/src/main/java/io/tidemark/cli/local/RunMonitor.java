@@ -58,9 +58,7 @@ final class RunMonitor implements AutoCloseable {
             progress.show(reports, System.currentTimeMillis());
             samplesToSkip = reports.stream().allMatch(progress::hasCaughtUp) ? CALM_STRIDE - 1 : 0;
             for (int i = 0; i < reports.size(); i++) {
-                // It takes checkpoints to tell that a job has caught up.
-                if (!progress.hasCaughtUp(reports.get(i))
-                        && reports.get(i).figures().hasReadUpTo(0)) {
+                if (progress.awaitsCheckpoints(reports.get(i))) {
                     jobs.get(i).job().hurry();
                 }
             }

@@ -46,6 +46,9 @@ public final class RunningJobs {
     }
 
     private static String signOf(String job, Endpoint endpoint) {
-        return ResourceNames.of(job, endpoint.name(), endpoint.server());
+        // A target goes by its name in the ledger.
+        boolean isTarget = endpoint.kind() != Endpoint.Kind.TOPIC && !endpoint.client().isEmpty();
+        return ResourceNames.of(
+                job, isTarget ? endpoint.client() : endpoint.name(), endpoint.server());
     }
 }

@@ -64,6 +64,10 @@ record SavedState(Path folder) {
         return "file://" + folder.resolve(SAVEPOINTS);
     }
 
+    boolean isSavepoint(Path saved) {
+        return saved.startsWith(folder.resolve(SAVEPOINTS));
+    }
+
     /**
      * The newest complete checkpoint or savepoint, by its id. Ids rise across restores, which file
      * times may not.

@@ -35,21 +35,20 @@ final class StreamSummary {
         String advice = "";
         if (figures.get(StreamCounter.LATE) > 0 && coveringMs <= LONGEST_ADVISED_DELAY.toMillis()) {
             advice =
-                    "; WATERMARK %s would have covered 99.9%% of the rows"
+                    "; WATERMARK %s would have covered 99.9%% of the rows, and delayed each window as long"
                             .formatted(asWritten(coveringMs));
         }
-        if (figures.get(StreamCounter.EXPIRED) == 0) {
-            return advice;
+        long expired = figures.get(StreamCounter.EXPIRED);
+        if (expired > figures.insertsAndUpdatesBehindClock()) {
+            return advice
+                    + "%n  Deletes have expired. If they purge the source, add IGNORE DELETE AFTER, with the time of DELETE_MARK."
+                            .formatted();
+        } else if (expired > 0) {
+            return advice
+                    + "%n  Changes came up to %s late. To apply those that expire, write a longer DELETE_MARK, in place of any IGNORE EXPIRED 1. That takes state, and delays no window."
+                            .formatted(asWritten(figures.longestLatenessMs()));
         }
-        long latenessMs = figures.longestLatenessMs();
-        return advice
-                + "%n  To apply such changes, give the stream a longer DELETE_MARK, and no IGNORE EXPIRED 1. That takes state, and delays no window.%s%n  If they are deletes that purge the source, add IGNORE DELETE AFTER instead."
-                        .formatted(
-                                latenessMs > 0
-                                        ? " Its inserts and updates were up to "
-                                                + asWritten(latenessMs)
-                                                + " late."
-                                        : "");
+        return advice;
     }
 
     /** In the largest unit that leaves a whole number. */

@@ -24,4 +24,9 @@ public final class CatchUp {
         }
         return checkpoint >= committedAt;
     }
+
+    /** Whether it waits only for checkpoints. */
+    boolean isCommitting() {
+        return committedAt != Long.MAX_VALUE;
+    }
 }

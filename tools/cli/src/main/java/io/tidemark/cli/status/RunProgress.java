@@ -3,8 +3,10 @@ package io.tidemark.cli.status;
 import io.tidemark.cli.console.Terminal;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Shows how far the jobs of a run are, and says once for each when it has caught up. A job that
@@ -32,6 +34,13 @@ public final class RunProgress {
         return job.hasEnded() || caughtUpMs.containsKey(job.id());
     }
 
+    /** Whether only a few more checkpoints are needed to tell. */
+    public boolean awaitsCheckpoints(JobReport job) {
+        return !hasCaughtUp(job)
+                && catchUps.containsKey(job.id())
+                && catchUps.get(job.id()).isCommitting();
+    }
+
     public void show(List<JobReport> jobs, long nowMs) {
         List<String> underWay = new ArrayList<>();
         for (JobReport job : jobs) {
@@ -57,12 +66,28 @@ public final class RunProgress {
     private boolean isReached(JobReport job, List<JobReport> jobs) {
         long dueMs = 0;
         for (JobReport writer : jobs) {
-            // Two jobs that feed each other would wait for ever.
-            if (writer.feeds(job) && !job.feeds(writer)) {
+            // Jobs in a ring would wait for ever, and a stock connector never tells.
+            if (writer.feeds(job)
+                    && !leadsTo(job, writer, jobs, new HashSet<>())
+                    && !cannotTell(writer)) {
                 dueMs = Math.max(dueMs, timeOf(writer));
             }
         }
         return catchUps.computeIfAbsent(job.id(), unused -> new CatchUp()).isReached(job, dueMs);
+    }
+
+    private static boolean leadsTo(
+            JobReport from, JobReport to, List<JobReport> jobs, Set<String> seen) {
+        return from.feeds(to)
+                || (seen.add(from.name())
+                        && jobs.stream()
+                                .filter(from::feeds)
+                                .anyMatch(next -> leadsTo(next, to, jobs, seen)));
+    }
+
+    /** One that reads only files ends instead. */
+    private static boolean cannotTell(JobReport job) {
+        return !job.hasEnded() && job.reads().isEmpty();
     }
 
     private long timeOf(JobReport writer) {

@@ -6,6 +6,7 @@ import io.tidemark.cli.status.Activities;
 import io.tidemark.cli.status.CatchUp;
 import io.tidemark.cli.status.JobPlace;
 import io.tidemark.cli.status.JobReport;
+import io.tidemark.cli.status.TableReport;
 import io.tidemark.common.connector.Endpoint;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.NonRecoverableException;
@@ -26,8 +27,24 @@ import java.util.TreeSet;
  * Has the running jobs of a pipeline mend the targets in which {@code verify} has found
  * differences. A job starts again with the flags that replace those targets' rows.
  */
-record PipelineRepair(JobPlace place, List<LocalScript> scripts, Terminal terminal) {
+final class PipelineRepair {
     private static final Duration POLL = Duration.ofMillis(300);
+    private static final int FAILURES_TO_GIVE_UP = 3;
+
+    private final JobPlace place;
+    private final List<LocalScript> scripts;
+    private final Terminal terminal;
+
+    /**
+     * The jobs that cannot mend. Those ahead of them would work in vain, or do what was refused.
+     */
+    private final Set<String> refused = new HashSet<>();
+
+    PipelineRepair(JobPlace place, List<LocalScript> scripts, Terminal terminal) {
+        this.place = place;
+        this.scripts = scripts;
+        this.terminal = terminal;
+    }
 
     /** For a target that was changed by hand, this is enough. Says whether any job has mended. */
     boolean mendWriters(List<TargetReport> faulty) throws InterruptedException {
@@ -37,7 +54,9 @@ record PipelineRepair(JobPlace place, List<LocalScript> scripts, Terminal termin
     /** For changes that never reached the writers. */
     boolean mendJobsAhead(List<TargetReport> faulty) throws InterruptedException {
         Map<LocalScript, Set<String>> ahead = new LinkedHashMap<>();
-        writersOf(faulty).keySet().forEach(writer -> addJobsAhead(writer, ahead, new HashSet<>()));
+        writersOf(faulty).keySet().stream()
+                .filter(writer -> !refused.contains(writer.name()))
+                .forEach(writer -> addJobsAhead(writer, ahead, new HashSet<>()));
         return mend(ahead, faulty);
     }
 
@@ -97,6 +116,8 @@ record PipelineRepair(JobPlace place, List<LocalScript> scripts, Terminal termin
                         "%s: starts again %s, to mend %s"
                                 .formatted(name, mending.get(), String.join(", ", job.getValue())));
                 place.mend(name, mending.get(), terminal);
+                any = true;
+                awaitCatchUp(name);
             } catch (NonRecoverableException | ScriptException e) {
                 terminal.warn(
                         "%s cannot mend %s: %s"
@@ -104,10 +125,8 @@ record PipelineRepair(JobPlace place, List<LocalScript> scripts, Terminal termin
                                         name,
                                         String.join(", ", job.getValue()),
                                         Causes.describe(e)));
-                continue;
+                refused.add(name);
             }
-            awaitCatchUp(name);
-            any = true;
         }
         return any;
     }
@@ -115,15 +134,28 @@ record PipelineRepair(JobPlace place, List<LocalScript> scripts, Terminal termin
     private void awaitCatchUp(String name) throws InterruptedException {
         CatchUp catchUp = new CatchUp();
         Activities activities = new Activities();
+        boolean ran = true;
+        int failures = 0;
         for (JobReport job = place.running(name);
                 !catchUp.isReached(job, 0) && !terminal.awaitStop(POLL);
                 job = place.running(name)) {
+            boolean runs = job.state().equals(JobReport.RUNNING);
+            failures += ran && !runs ? 1 : 0;
+            ran = runs;
+            if (failures >= FAILURES_TO_GIVE_UP) {
+                throw new NonRecoverableException(
+                        "it keeps failing: %s. It goes on mending once that cause is gone."
+                                .formatted(job.failure()));
+            }
+            for (TableReport table : job.figures().tables()) {
+                if (table.scanning() && table.stopCause() != null) {
+                    throw new NonRecoverableException(
+                            "table '%s' has stopped, and the mending waits for it: %s"
+                                    .formatted(table.name(), table.stopCause()));
+                }
+            }
             List<String> busy = activities.scans(name, job.figures(), System.currentTimeMillis());
-            String waiting =
-                    job.state().equals(JobReport.RUNNING)
-                            ? "mending"
-                            : job.state() + ", after: " + job.failure();
-            terminal.showUnderWay(busy.isEmpty() ? List.of(name + ": " + waiting) : busy);
+            terminal.showUnderWay(busy.isEmpty() ? List.of(name + ": mending") : busy);
         }
         terminal.showUnderWay(List.of());
     }

@@ -220,7 +220,7 @@ final class VerificationRun {
                                     : List.of(
                                             "verify: "
                                                     + Amounts.count(compared.get(), "row")
-                                                    + " compared"));
+                                                    + " compared so far"));
                 }
             }
             return Optional.of(

@@ -32,7 +32,7 @@ class RunProgressTest {
                 1,
                 new JobReport.Checkpoint(checkpoint, 0, ""),
                 null,
-                name.equals("reader") ? TOPIC : List.of(),
+                name.equals("reader") ? TOPIC : List.of(new JobReport.Link("table", "orders")),
                 name.equals("writer") ? TOPIC : List.of(),
                 null,
                 metrics.figures());

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Manual;
 import io.tidemark.e2e.support.ManualCommand;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.Project;
@@ -180,7 +181,8 @@ class RecipesIT {
                 ALTER TABLE readings ADD PRIMARY KEY (meter_id, ts)
                 """);
         try (Cli job = run(Recipe.PURGE)) {
-            database.execute("DELETE FROM readings WHERE kwh < 60 OR kwh = 90");
+            database.execute(Manual.matches("(?s)```pgsql\n(.*?)```", Recipe.PAGE).get(0));
+            database.execute("DELETE FROM readings WHERE kwh = 90");
 
             job.until(
                     () ->
@@ -188,9 +190,9 @@ class RecipesIT {
                                             database.number(
                                                     "SELECT count(*) FROM totals WHERE kwh = 90"))
                                     .isZero());
-            assertThat(database.number("SELECT count(*) FROM totals WHERE kwh < 60")).isEqualTo(60);
+            assertThat(database.number("SELECT count(*) FROM totals WHERE kwh < 68")).isEqualTo(68);
             assertThat(database.number("SELECT count(*) FROM archive")).isEqualTo(100);
-            assertThat(verified().err()).contains("60 not judged");
+            assertThat(verified().err()).contains("68 not judged");
             assertThat(job.stop().err()).contains(" 0 expired").doesNotContain("reject");
         }
     }

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.format.Json;
 import io.tidemark.e2e.support.Child;
+import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
+import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,6 +62,39 @@ class KilledRunIT {
             assertThat(report.path("logHeldBytes").asLong()).isGreaterThan(3_200_000);
             assertThat(status.status()).isOne();
             assertThat(temporaryFiles()).isEmpty();
+        }
+    }
+
+    @Test
+    void theCheckpointsThatFollowARestoredSavepointCanBeRestoredThemselves() throws Exception {
+        try (TestDatabase database = TestDatabase.create()) {
+            // Enough for files of state, which are not stored inside the metadata.
+            database.execute(
+                    "CREATE TABLE t AS SELECT i id, md5(i::text) v FROM generate_series(1, 20000)"
+                            + " i; ALTER TABLE t ADD PRIMARY KEY (id)");
+            Workshop pipeline =
+                    new Workshop(folder, Servers.kafka())
+                            .add(
+                                    "job",
+                                    Workshop.connect("src", "capture", database)
+                                            + Workshop.connect("dw", "merge", database)
+                                            + "CREATE TABLE dw.copy AS SELECT id, upper(v) AS v"
+                                            + " FROM src.t;");
+            pipeline.run().stop();
+            try (Child job =
+                    Child.tidemark(folder, Map.of(), "run", "job.sql", "--state", "state")) {
+                job.until(() -> assertThat(job.err()).contains("resuming from", "caught up"));
+                assertThat(pipeline.call("check", "--against", pipeline.state()).lines().get(0))
+                        .endsWith(": ok");
+                job.kill();
+            }
+            assertThat(folder.resolve("state/job/savepoints")).isEmptyDirectory();
+            database.execute("DELETE FROM t WHERE id > 10");
+
+            try (Cli job = pipeline.run()) {
+                assertThat(job.err()).containsPattern("resuming from .*chk-");
+                assertThat(database.number("SELECT count(*) FROM copy")).isEqualTo(10);
+            }
         }
     }
 }

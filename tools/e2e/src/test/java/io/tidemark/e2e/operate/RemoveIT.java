@@ -84,6 +84,13 @@ class RemoveIT {
                                     connect(target)
                                             + TOPICS
                                             + "CREATE TABLE dw.u AS SELECT * FROM topics.u;");
+            // An earlier version of the second job had another target.
+            Cli.run(
+                            folder.resolve("earlier"),
+                            connect(target) + "CREATE TABLE dw.earlier AS SELECT 1 AS id;",
+                            "-D",
+                            "tidemark.name=merge")
+                    .lines();
             try (Cli jobs = first.run();
                     Cli other = second.run()) {
                 assertRejects(first, jobs);
@@ -119,18 +126,17 @@ class RemoveIT {
                 assertThat(target.rows("SELECT DISTINCT writer FROM tidemark_commits"))
                         .containsExactly("other");
                 assertThat(target.rows("SELECT * FROM tidemark_rejects")).isEmpty();
-                new TestTopic(kafka.address(), "u").send(0, "{'op':'c','after':{'id':2}}");
-                other.until(
-                        () ->
-                                assertThat(target.rows("SELECT id FROM u"))
-                                        .containsExactly("1", "2"));
+                assertThat(other.stop().err()).doesNotContain("warning");
             }
+            assertThat(second.run().stop().err())
+                    .as("its state still fits")
+                    .doesNotContain("warning");
             second.remove().lines();
 
-            assertThat(target.tables()).containsExactly("checked", "u");
+            assertThat(target.tables()).containsExactly("checked", "earlier", "u");
             assertThat(target.rows("SELECT id, v FROM checked")).containsExactly("1,10", "2,5");
             assertThat(first.remove().lines())
-                    .anyMatch(line -> line.contains("topic u, since another producer has written"));
+                    .anyMatch(line -> line.matches("removed .*: topic u"));
         }
     }
 

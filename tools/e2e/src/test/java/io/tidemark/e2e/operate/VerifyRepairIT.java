@@ -155,4 +155,31 @@ class VerifyRepairIT {
         }
         assertThat(pipeline.repair().error(1)).contains("job 'kept' does not run: it is STOPPED");
     }
+
+    @Test
+    void rowsThatAnEarlierRunHasKeptAreDeletedOnlyIfThatIsAskedFor() throws Exception {
+        String copies =
+                "CREATE TABLE dw.copy AS SELECT * FROM src.t; CREATE DATABASE whole WITH ('connector' = 'merge', 'url' = '%s', %s, 'schema' = 'whole') AS DATABASE src;"
+                        .formatted(database.url(), database.login());
+        String script = source.replace(");", ", 'tables' = 't');") + target + copies;
+        try (Cli job =
+                new Workshop(folder, Servers.kafka())
+                        .add("job", script.replace("'merge',", "'merge', 'deletes' = 'ignore',"))
+                        .run()) {
+            database.execute("DELETE FROM t WHERE id = 1; UPDATE t SET v = 7 WHERE id = 2");
+            job.until(
+                    () ->
+                            assertThat(database.rows("SELECT v FROM whole.t WHERE id = 2"))
+                                    .containsExactly("7"));
+        }
+        try (Cli job = pipeline.add("job", script).run()) {
+            Outcome refused = pipeline.repair();
+            assertThat(refused.faults()).hasSize(2).allMatch(fault -> fault.contains(" extra "));
+            assertThat(job.err()).doesNotContain("starts again");
+
+            assertThat(pipeline.repair("-D", "tidemark.stale-rows=delete").lines()).isEmpty();
+            assertEqual("SELECT id FROM copy", "SELECT id FROM t");
+            assertEqual("SELECT id FROM whole.t", "SELECT id FROM t");
+        }
+    }
 }

@@ -20,11 +20,15 @@ class SummaryAdviceTest {
 
     /** The third message corrects a row of forty days ago. */
     private Outcome run(String options) throws IOException {
+        return run(options, "{'id':1,'ts':'2025-01-01 00:00:00','v':2}");
+    }
+
+    private Outcome run(String options, String lastMessage) throws IOException {
         Checks.write(
                 folder,
                 "{'id':1,'ts':'2025-01-01 00:00:00','v':1}",
                 "{'id':2,'ts':'2025-02-10 00:00:00','v':1}",
-                "{'id':1,'ts':'2025-01-01 00:00:00','v':2}");
+                lastMessage);
         return Cli.run(
                 folder,
                 TABLE
@@ -40,18 +44,19 @@ class SummaryAdviceTest {
     @Test
     void theAdviceOnExpiredChangesAppliesThem() throws IOException {
         assertThat(run("IGNORE EXPIRED 1").err())
-                .contains(
-                        "1 expired",
-                        "a longer DELETE_MARK",
-                        "up to 45d late",
-                        "IGNORE DELETE AFTER")
-                .doesNotContain("WATERMARK");
+                .contains("1 expired", "a longer DELETE_MARK", "up to 45d late")
+                .doesNotContain("WATERMARK", "IGNORE DELETE AFTER");
 
         assertThat(run("DELETE_MARK 45d").lines()).endsWith("1", "2");
     }
 
     @Test
     void aPurgeWithOneOfItsTwoOptionsIsToldOfTheOther() throws IOException {
+        String purge = "{'op':'d','before':{'id':1,'ts':'2025-01-01 00:00:00','v':1}}";
+        assertThat(run("DELETE_MARK 7d", purge).err())
+                .contains("1 expired", "add IGNORE DELETE AFTER");
+        assertThat(run("DELETE_MARK 7d IGNORE DELETE AFTER 7d", purge).err()).contains("0 expired");
+
         Path script =
                 Files.writeString(
                         folder.resolve("job.sql"),

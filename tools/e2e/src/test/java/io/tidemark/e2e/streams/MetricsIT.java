@@ -151,7 +151,8 @@ class MetricsIT {
                                     Locale.ROOT,
                                     "job, stream '%s': %,d in, %,d applied, %,d skipped, %,d"
                                         + " expired, %,d malformed%n  %,d late, %,d corrected;"
-                                        + " WATERMARK 10s would have covered 99.9%% of the rows",
+                                        + " WATERMARK 10s would have covered 99.9%% of the rows,"
+                                        + " and delayed each window as long",
                                     stream,
                                     get("In"),
                                     get("Applied"),
