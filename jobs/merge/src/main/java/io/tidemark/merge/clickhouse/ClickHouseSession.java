@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 record ClickHouseSession(HttpClient http) implements TargetSession {
     private static final byte[] NO_DATA = {};
 
-    private static final int SYSTEM_ATTEMPTS = 20;
+    private static final int SYSTEM_ATTEMPTS = 200;
 
     /** UNKNOWN_TABLE, UNKNOWN_DATABASE, FILE_DOESNT_EXIST (its definition) and TABLE_IS_DROPPED. */
     private static final Set<Integer> TABLE_GONE = Set.of(60, 81, 107, 218);

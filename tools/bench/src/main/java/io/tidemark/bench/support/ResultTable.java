@@ -1,6 +1,6 @@
 package io.tidemark.bench.support;
 
-import io.tidemark.cli.output.TextTable;
+import io.tidemark.cli.console.TextTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -3,7 +3,7 @@ package io.tidemark.cli.demo;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.cli.output.TextTable;
+import io.tidemark.cli.console.TextTable;
 import io.tidemark.common.format.Json;
 import io.tidemark.common.format.MalformedException;
 import io.tidemark.common.jdbc.Sql;

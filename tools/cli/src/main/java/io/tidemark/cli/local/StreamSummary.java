@@ -33,7 +33,7 @@ final class StreamSummary {
     private static String adviceOn(StreamStatistics figures) {
         long coveringMs = figures.coveringWatermarkDelayMs().orElse(Long.MAX_VALUE);
         String advice = "";
-        if (figures.get(StreamCounter.LATE) > 0 && coveringMs <= LONGEST_ADVISED_DELAY.toMillis()) {
+        if (coveringMs <= LONGEST_ADVISED_DELAY.toMillis()) {
             advice =
                     "; WATERMARK %s would have covered 99.9%% of the rows, and delayed each window as long"
                             .formatted(asWritten(coveringMs));

@@ -3,11 +3,11 @@ package io.tidemark.cli.operate;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tidemark.cli.console.Terminal;
+import io.tidemark.cli.console.TextTable;
 import io.tidemark.cli.console.TextWidth;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.options.ScriptArguments;
 import io.tidemark.cli.output.OutputFormat;
-import io.tidemark.cli.output.TextTable;
 import io.tidemark.cli.status.Amounts;
 import io.tidemark.cli.status.JobReport;
 import io.tidemark.common.change.Reject;

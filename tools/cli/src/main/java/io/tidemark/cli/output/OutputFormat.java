@@ -2,6 +2,7 @@ package io.tidemark.cli.output;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.cli.console.TextTable;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.format.RowWriter;

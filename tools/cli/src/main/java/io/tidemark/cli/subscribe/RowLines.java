@@ -2,9 +2,9 @@ package io.tidemark.cli.subscribe;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidemark.cli.console.TextTable;
 import io.tidemark.cli.output.Csv;
 import io.tidemark.cli.output.OutputFormat;
-import io.tidemark.cli.output.TextTable;
 import io.tidemark.cli.subscribe.UntypedChange.Cell;
 import io.tidemark.cli.topics.MessageBatch;
 import io.tidemark.common.changelog.kafka.TableMeta;

@@ -338,8 +338,9 @@ public class OperationsIT {
                 .anyMatch(
                         line ->
                                 line.matches(
-                                        "meters-window +RUNNING +2 +#\\d+, \\d+ s ago +\\d+ s +\\d+"
-                                                + " +2025-01-01T\\S+ +[\\d,]+ +[\\d,]+"));
+                                        "meters-window +RUNNING +(yes|no) +2 +#\\d+, \\d+ s ago"
+                                            + " +\\d+ s +\\d+ +2025-01-01T\\S+ +[\\d,]+ +[\\d,]+"
+                                            + " +-"));
     }
 
     @Test

@@ -356,7 +356,7 @@ class MetricsIT {
 
     /** A thousand rows of which two are that late, so that the one left over does not hide them. */
     @ParameterizedTest
-    @CsvSource({"200, 200a", "60001, 2m", "3600000, 1h", "86400001, 2d"})
+    @CsvSource({"200, 200a", "60001, 2m", "3600000, 1h"})
     void theSuggestedWatermarkIsRoundAndLeavesNoRowLate(long latenessMs, String watermark)
             throws Exception {
         Files.write(

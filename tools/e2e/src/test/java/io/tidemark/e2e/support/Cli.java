@@ -16,10 +16,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The tidemark command, running in a thread of the test's own JVM, which starts much sooner. */
 public final class Cli implements AutoCloseable {
+    private static final Pattern PROGRESS =
+            Pattern.compile("(?m)^.*(: scanning '|: [\\d,]+ changes? read| compared so far).*\\n");
+
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
     private final Terminal terminal =
@@ -107,8 +111,9 @@ public final class Cli implements AutoCloseable {
         return out.toString(UTF_8);
     }
 
+    /** Without the progress of jobs, which comes or not by the speed of the machine. */
     public String err() {
-        return err.toString(UTF_8);
+        return PROGRESS.matcher(err.toString(UTF_8)).replaceAll("");
     }
 
     /** Waits for an assertion, and gives up at once if the command has ended. */
@@ -132,7 +137,7 @@ public final class Cli implements AutoCloseable {
                         .orTimeout(Eventually.PATIENCE.toSeconds() * 5 / 2, TimeUnit.SECONDS)
                         .join(),
                 out(),
-                err.toString(UTF_8));
+                err());
     }
 
     /** As Ctrl-C does. */

@@ -6,7 +6,7 @@ import static io.tidemark.bench.support.Figures.whole;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tidemark.cli.output.TextTable;
+import io.tidemark.cli.console.TextTable;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,5 @@
-package io.tidemark.cli.output;
+package io.tidemark.cli.console;
 
-import io.tidemark.cli.console.TextWidth;
 import java.io.PrintStream;
 import java.util.Arrays;
 import java.util.List;
