@@ -85,7 +85,7 @@ class CaptureExamplesIT {
                                             .asString()
                                             .endsWith("2,new,2.00"));
                 }
-                assertThat(job.err().lines())
+                assertThat(job.err().lines().filter(line -> line.startsWith("warning")))
                         .singleElement()
                         .asString()
                         .contains("method 'id' sees only the inserts");

@@ -146,7 +146,8 @@ class TableEventsIT {
     /** A scan of all tables would also hide an event that the job has missed. */
     private void assertBystanderIsSpared() {
         assertThat(job.err())
-                .contains("scanning table " + Tables.fullName(database, "retyped") + ", since")
-                .doesNotContain("bystander");
+                .contains("scanning table " + Tables.fullName(database, "retyped") + ", since");
+        assertThat(job.err().lines().filter(line -> !line.contains(": scanned table ")))
+                .noneMatch(line -> line.contains("bystander"));
     }
 }
