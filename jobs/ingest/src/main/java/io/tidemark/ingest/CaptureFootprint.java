@@ -116,9 +116,7 @@ record CaptureFootprint(List<ServerCapture> servers, CaptureSources sources)
         } catch (SQLException e) {
             throw capture.refusal(
                     "%s did not take these statements: %s. Stop the job if it runs; or have 'tidemark capture' print them with --print, and give them to an administrator."
-                            .formatted(
-                                    capture.database(),
-                                    Causes.describe(e).replaceFirst("^ERROR: ", "")));
+                            .formatted(capture.database(), Causes.withoutSeverity(e)));
         }
     }
 }

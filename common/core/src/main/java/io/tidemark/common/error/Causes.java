@@ -44,4 +44,9 @@ public final class Causes {
         }
         return message.strip().replaceAll("\\s*\\R\\s*", " ");
     }
+
+    /** A database's own words, without the severity that PostgreSQL puts first. */
+    public static String withoutSeverity(Throwable failure) {
+        return describe(failure).replaceFirst("^ERROR: ", "");
+    }
 }

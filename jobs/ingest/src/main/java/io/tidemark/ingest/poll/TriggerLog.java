@@ -96,7 +96,7 @@ record TriggerLog(CaptureSpec capture, SourceTable table) {
                     "the user may not install the triggers on table %s: %s. Have an administrator run the statements that 'tidemark capture install --print %s' gives."
                             .formatted(
                                     table.ref(),
-                                    Causes.describe(e).replaceFirst("^ERROR: ", ""),
+                                    Causes.withoutSeverity(e),
                                     capture.database().declaredAt().file()));
         }
     }

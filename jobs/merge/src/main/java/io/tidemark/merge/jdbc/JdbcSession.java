@@ -104,7 +104,7 @@ final class JdbcSession implements TargetSession, AutoCloseable {
         MergeTarget target = dialect.target();
         Optional<String> grant = dialect.catalog().grantFor(failure, connection, target);
         if (grant.isPresent()) {
-            String cause = Causes.describe(failure).replaceFirst("^ERROR: ", "");
+            String cause = Causes.withoutSeverity(failure);
             throw target.refusal(
                     "the user may not write table %s: %s. Run %s;",
                     target.table(), cause, grant.get());

@@ -187,6 +187,6 @@ record CopySetup(MirrorTarget mirror, TargetSchema schema) {
 
     /** The server's words, to go into a sentence of ours. */
     static String clauseOf(SQLException e) {
-        return Causes.describe(e).replaceFirst("^ERROR: ", "").replaceFirst("\\.$", "");
+        return Causes.withoutSeverity(e).replaceFirst("\\.$", "");
     }
 }

@@ -95,7 +95,7 @@ public record MirrorTarget(
                 throw template.refusal(
                         "there is no schema '%s', and it could not be created: %s. Create it, or"
                                 + " correct 'schema'.",
-                        schema.name(), Causes.describe(e).replaceFirst("^ERROR: ", ""));
+                        schema.name(), Causes.withoutSeverity(e));
             }
         }
     }

@@ -93,12 +93,12 @@ final class StaleKeys implements AutoCloseable {
         return scan != null;
     }
 
-    /** For a table that is stopped, whose older rows may still be in the stage. */
     /** Whether it waits only for its turn, and not for its rows or for a table that has stopped. */
     boolean isUnderWay() {
         return loaded && !postponed;
     }
 
+    /** For a table that is stopped, whose older rows may still be in the stage. */
     void postpone() {
         postponed = true;
         awaitedCheckpoints = CHECKPOINTS;

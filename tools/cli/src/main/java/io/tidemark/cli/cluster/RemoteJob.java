@@ -183,6 +183,11 @@ final class RemoteJob {
                                                         .formatted(name()))));
     }
 
+    /** What a command prints once it has started the job. */
+    String startLine() {
+        return name() + ": " + state() + " as " + id();
+    }
+
     void cancel() {
         if (!hasEnded()) {
             rest.patch("/jobs/" + id() + "?mode=cancel");

@@ -137,7 +137,7 @@ public final class SubmitCommand implements Callable<Integer> {
                     new NonRecoverableException(
                             "job '" + job.name() + "' did not start: " + failure.get() + "."));
         }
-        terminal.out().println(job.name() + ": " + job.state() + " as " + job.id());
+        terminal.out().println(job.startLine());
         if (job.figures().catchingUp()) {
             terminal.progress(
                     job.name() + ": has not caught up yet. 'tidemark status' shows how far it is.");

@@ -59,14 +59,7 @@ public final class UpgradeCommand implements Callable<Integer> {
                         launcher,
                         running,
                         savepoints.of(running, terminal),
-                        job ->
-                                terminal.out()
-                                        .println(
-                                                job.name()
-                                                        + ": "
-                                                        + job.state()
-                                                        + " as "
-                                                        + job.id()));
+                        job -> terminal.out().println(job.startLine()));
         replacement.check(edited);
         if (terminal.isStopping()) {
             return Terminal.INTERRUPTED;

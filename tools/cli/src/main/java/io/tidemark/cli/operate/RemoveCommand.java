@@ -11,12 +11,12 @@ import io.tidemark.cli.status.JobPlace;
 import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.Leftover;
 import io.tidemark.common.error.NonRecoverableException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -48,13 +48,11 @@ public final class RemoveCommand implements Callable<Integer> {
         place.ifPresent(this::demandStopped);
         List<LocalScript> planned =
                 where.plan(scripts.files(), scripts.definitions(), terminal.secrets());
-        planned.stream()
-                .filter(RunningJobs::includes)
-                .findFirst()
-                .ifPresent(
-                        script -> {
-                            throw runs(script.name());
-                        });
+        for (LocalScript script : planned) {
+            if (RunningJobs.includes(script)) {
+                throw runs(script.name());
+            }
+        }
         List<Leftover> all = find(planned, place);
         List<Leftover> due = all.stream().filter(part -> part.keptBecause() == null).toList();
         for (Leftover part : all) {
@@ -114,23 +112,17 @@ public final class RemoveCommand implements Callable<Integer> {
                                 .flatMap(script -> script.plan().endpoints().stream())
                                 .toList(),
                         RunningJobs::anyUses);
+        List<Leftover> found = new ArrayList<>();
+        for (LocalScript script : planned) {
+            place.ifPresent(jobs -> found.addAll(jobs.stateOf(script.name())));
+        }
+        for (LocalScript script : planned) {
+            for (Footprint footprint : script.plan().footprints()) {
+                found.addAll(footprint.installed(pipeline));
+            }
+        }
         Map<List<String>, Leftover> all = new LinkedHashMap<>();
-        Stream.concat(
-                        planned.stream()
-                                .flatMap(
-                                        script ->
-                                                place.stream()
-                                                        .flatMap(
-                                                                found ->
-                                                                        found
-                                                                                .stateOf(
-                                                                                        script
-                                                                                                .name())
-                                                                                .stream())),
-                        planned.stream()
-                                .flatMap(script -> script.plan().footprints().stream())
-                                .flatMap(footprint -> footprint.installed(pipeline).stream()))
-                .forEach(part -> all.putIfAbsent(List.of(part.place(), part.name()), part));
+        found.forEach(part -> all.putIfAbsent(List.of(part.place(), part.name()), part));
         return List.copyOf(all.values());
     }
 }

@@ -67,13 +67,12 @@ public final class StatusCommand implements Callable<Integer> {
         Map<String, Path> scripts = new HashMap<>();
         Set<String> names = new LinkedHashSet<>();
         for (String job : jobs) {
-            String name =
-                    JobArgument.isScript(job)
-                            ? where.nameOf(Path.of(job), definitions.values(), terminal.secrets())
-                            : job;
-            names.add(name);
             if (JobArgument.isScript(job)) {
+                String name = where.nameOf(Path.of(job), definitions.values(), terminal.secrets());
+                names.add(name);
                 scripts.put(name, Path.of(job));
+            } else {
+                names.add(job);
             }
         }
         List<JobReport> reports =

@@ -29,11 +29,7 @@ public final class Activities {
                 starts.remove(key);
                 continue;
             }
-            String read =
-                    Amounts.count(table.rowsRead(), "row")
-                            + (table.hasEstimate()
-                                    ? " of about " + Amounts.count(table.rowsExpected())
-                                    : "");
+            String read = Amounts.count(table.rowsRead(), "row") + table.ofAbout();
             pace(
                             key,
                             table.rowsRead(),

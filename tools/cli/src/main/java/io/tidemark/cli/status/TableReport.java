@@ -88,8 +88,9 @@ public record TableReport(
         return rowsExpected > 0 && rowsExpected >= rowsRead;
     }
 
-    String since() {
-        return scanCause == null ? "" : ", since " + scanCause;
+    /** Follows the count of the rows that were read. */
+    String ofAbout() {
+        return hasEstimate() ? " of about " + Amounts.count(rowsExpected) : "";
     }
 
     /** Empty if there is nothing to tell, so that a job with many tables stays readable. */
@@ -107,9 +108,9 @@ public record TableReport(
             state =
                     "scanning%s: %s read%s; %s"
                             .formatted(
-                                    since(),
+                                    scanCause == null ? "" : ", since " + scanCause,
                                     Amounts.count(rowsRead, "row"),
-                                    hasEstimate() ? " of about " + Amounts.count(rowsExpected) : "",
+                                    ofAbout(),
                                     mended);
         } else if (heals > 0 || rowsMended > 0) {
             state = mended + (scanCause == null ? "" : "; last scanned since " + scanCause);
